@@ -1,0 +1,109 @@
+use crate::options::{ColumnOptions, ModelOption};
+use crate::scan::{source, tree};
+use crate::terminal::{counted, json_document, stdout};
+use anyhow::{Result, ensure};
+use std::hint::black_box;
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+use vulngate_core::{IndexedModel, Score, Scorer};
+use vulngate_trainer::data;
+
+/// Each function's time is the least of so many, taken in separate passes over all functions.
+const PASSES: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// Data sets, source files or source trees
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    model: ModelOption,
+    #[command(flatten)]
+    columns: ColumnOptions,
+}
+
+#[derive(serde::Serialize)]
+struct Latency {
+    median_us: f64,
+    p99_us: f64,
+    mb_per_s: f64,
+}
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        let model = self.model.indexed()?;
+        let functions = self.functions(&model)?;
+        ensure!(!functions.is_empty(), "found no functions to time");
+        let bytes = functions.iter().map(Vec::len).sum::<usize>();
+        let (mut indexed, mut portable) = (model.scorer(), Scorer::new(model.model()));
+        let indexed = time(&functions, |code| indexed.score(code));
+        let portable = time(&functions, |code| portable.score(code));
+        let mut out = stdout();
+        if self.json {
+            let report = serde_json::json!({ "functions": functions.len(), "bytes": bytes, "indexed": indexed, "portable": portable });
+            json_document(&mut out, &report)?;
+        } else {
+            writeln!(
+                out,
+                "{}, {}, one thread\n",
+                counted(functions.len(), "function"),
+                counted(bytes, "byte")
+            )?;
+            writeln!(
+                out,
+                "{:26}{:>12}{:>18}{:>14}",
+                "", "median", "99th percentile", "throughput"
+            )?;
+            for (name, Latency { median_us, p99_us, mb_per_s }) in
+                [("with the host's index", indexed), ("with the model's tables", portable)]
+            {
+                writeln!(out, "{name:26}{median_us:>9.2} µs{p99_us:>15.2} µs{mb_per_s:>9.1} MB/s")?;
+            }
+        }
+        Ok(out.flush()?)
+    }
+
+    fn functions(&self, model: &IndexedModel<'_>) -> Result<Vec<Vec<u8>>> {
+        let is_source = |path: &PathBuf| path.is_dir() || tree::has_source_name(path);
+        let (trees, data): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_source);
+        let (mut functions, mut scanner) = (Vec::new(), model.scanner());
+        for path in &data {
+            data::read(path, &self.columns.columns(true), |record| {
+                functions.extend(record.code);
+                ControlFlow::Continue(())
+            })?;
+        }
+        for text in tree::Tree::walk(&trees, &[], true)?
+            .files
+            .iter()
+            .filter_map(|path| source::read(path).ok())
+        {
+            scanner.scan(&text, &mut |function| {
+                functions.push(text[function.definition.bytes].into())
+            });
+        }
+        Ok(functions)
+    }
+}
+
+fn time(functions: &[Vec<u8>], mut score: impl FnMut(&[u8]) -> Score) -> Latency {
+    let mut micros = vec![f64::INFINITY; functions.len()];
+    for _ in 0..PASSES {
+        for (least, code) in micros.iter_mut().zip(functions) {
+            let start = Instant::now();
+            black_box(score(black_box(code)));
+            *least = least.min(start.elapsed().as_nanos() as f64 / 1e3);
+        }
+    }
+    micros.sort_unstable_by(f64::total_cmp);
+    Latency {
+        median_us: micros[micros.len() / 2],
+        p99_us: micros[micros.len() * 99 / 100],
+        mb_per_s: functions.iter().map(Vec::len).sum::<usize>() as f64 / micros.iter().sum::<f64>(),
+    }
+}

@@ -1,0 +1,78 @@
+//! One module per command.
+
+mod bench;
+mod evaluate;
+mod explain;
+mod export;
+mod inspect;
+mod scan;
+mod score;
+mod train;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io::Write;
+
+/// Scores C and C++ functions for vulnerability risk, with a model that fits a microcontroller
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 done, 1 findings under --fail, 2 error.")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", help_heading = "Options", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Rank the functions of a source tree, and list risky operations
+    Scan(scan::Scan),
+    /// Show why a function scored as it did, line by line
+    Explain(explain::Explain),
+    /// Score each row of a data set, or with `-` the one function on standard input
+    Score(score::Score),
+    /// Fit a model to labelled functions
+    Train(train::Train),
+    /// Measure a model on labelled functions, beside ranking by length
+    Evaluate(evaluate::Evaluate),
+    /// Measure latency per function on your own code and model
+    Bench(bench::Bench),
+    /// Show what a model holds
+    Inspect(inspect::Inspect),
+    /// Write a model as a C array
+    Export(export::Export),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+pub enum Outcome {
+    Done,
+    /// `--fail` was given, and something was found.
+    Findings,
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Outcome> {
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+            pool.use_current_thread().build_global()?;
+        }
+        match self.command {
+            Command::Scan(command) => return command.run(),
+            Command::Explain(command) => command.run()?,
+            Command::Score(command) => command.run()?,
+            Command::Train(command) => command.run()?,
+            Command::Evaluate(command) => command.run()?,
+            Command::Bench(command) => command.run()?,
+            Command::Inspect(command) => command.run()?,
+            Command::Export(command) => command.run()?,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "vulngate", &mut script);
+                std::io::stdout().write_all(&script)?;
+            }
+        }
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,78 @@
+//! A sorted list of accepted findings.
+//!
+//! A finding is known by the fingerprint of its function's code, so it stays accepted when the
+//! function is moved or reformatted, and comes back when the function is changed or copied.
+
+use super::{Report, Status, source};
+use crate::terminal::plain;
+use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
+use std::collections::HashMap;
+use std::path::Path;
+use vulngate_trainer::explain::source_lines;
+use vulngate_trainer::output::write_atomically;
+
+const TITLE: &str = "# vulngate baseline, format ";
+const FORMAT: &str = "1";
+
+/// For each fingerprint, the files where it was found.
+pub struct Baseline(HashMap<u128, Vec<String>>);
+
+fn path_of(report: &Report, file: usize) -> String {
+    plain(report.files[file].as_os_str().as_encoded_bytes())
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut entries = HashMap::<_, Vec<_>>::new();
+        for (number, line) in (1..).zip(source_lines(&source::read(path)?)) {
+            let line = line.trim().to_str_lossy();
+            if let Some(format) = line.strip_prefix(TITLE).filter(|format| *format != FORMAT) {
+                bail!("the baseline has the newer format {format}: upgrade vulngate");
+            }
+            let last = line.rsplit(char::is_whitespace).next().filter(|last| last.len() == 32);
+            let fingerprint = last.and_then(|last| u128::from_str_radix(last, 16).ok());
+            if !line.is_empty() && !line.starts_with("# ") && line != "#" {
+                let fingerprint = fingerprint
+                    .with_context(|| format!("line {number} does not end in a fingerprint"))?;
+                entries
+                    .entry(fingerprint)
+                    .or_default()
+                    .push(line.split('\t').next().unwrap_or_default().into());
+            }
+        }
+        Ok(Self(entries))
+    }
+
+    /// Returns the number of entries.
+    pub fn write(path: &Path, report: &Report) -> Result<usize> {
+        let lines = report.findings().map(|function| {
+            let (path, name) = (path_of(report, function.file), plain(&function.qualified_name));
+            // A path must not read as a comment.
+            let lead = if path.starts_with('#') { "./" } else { "" };
+            format!("{lead}{path}\t{name}\t{:032x}\n", function.fingerprint)
+        });
+        let mut lines: Vec<_> = lines.collect();
+        lines.sort_unstable();
+        write_atomically(path, |out| write!(out, "{TITLE}{FORMAT}\n{}", lines.concat()))?;
+        Ok(lines.len())
+    }
+
+    /// Each entry accepts one function: in its own file if it is still there, else anywhere.
+    pub fn apply(mut self, report: &mut Report) {
+        for anywhere in [false, true] {
+            for at in 0..report.functions.len() {
+                let function = &report.functions[at];
+                let is_open = function.flagged() && function.status == Status::Active;
+                let Some(paths) = self.0.get_mut(&function.fingerprint).filter(|_| is_open) else {
+                    continue;
+                };
+                let here = path_of(report, function.file);
+                if let Some(entry) = paths.iter().rposition(|path| anywhere || *path == here) {
+                    paths.swap_remove(entry);
+                    report.functions[at].status = Status::InBaseline;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Fixed-point quantities and the functions on them.
+
+/// Log odds, in units of 2^-16. It saturates at about ±32,768, so it still ranks functions whose
+/// probabilities are equal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Logit(pub i32);
+
+/// A number from 0 to 1, in units of 2^-16.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fraction(pub u32);
+
+/// The value 1 in a [`Logit`] or a [`Fraction`].
+pub const ONE: i32 = 1 << 16;
+
+impl Logit {
+    /// The probability with these log odds.
+    pub fn probability(self) -> Fraction {
+        let [probability, _] = softmax([self.0, 0]);
+        probability
+    }
+}
+
+/// `ln(value)` in units of 2^-12, and 0 for 0. At most 22.2, so below 2^17.
+#[inline]
+pub(crate) fn ln(value: u32) -> u32 {
+    static SMALL: [u16; 128] = table!(128, |value| compute_ln(value as u32) as u16);
+    SMALL.get(value as usize).map_or_else(|| compute_ln(value), |&ln| ln.into())
+}
+
+#[inline(never)]
+const fn compute_ln(value: u32) -> u32 {
+    let Some(whole) = value.checked_ilog2() else { return 0 };
+    // In [1, 2) as units of 2^-15, so its square fits 32 bits. Each squaring yields one bit.
+    let mut mantissa = (value << (31 - whole)) >> 16;
+    let (mut fraction, mut bits) = (0, 0);
+    while bits < 15 {
+        mantissa = (mantissa * mantissa + (1 << 14)) >> 15;
+        let carry = mantissa >> 16;
+        (fraction, mantissa, bits) = (fraction << 1 | carry, mantissa >> carry, bits + 1);
+    }
+    const LN_2: u32 = 45_426;
+    (whole * LN_2 + ((fraction * LN_2) >> 15) + 8) >> 4
+}
+
+/// `exp(-x)` in units of 2^-15, for `x` in units of 2^-16.
+fn exp_negative(x: u32) -> u32 {
+    // exp(-2^(bit - 16)) in units of 2^-16: one factor for each bit of x.
+    const FACTORS: [u16; 20] = [
+        65535, 65534, 65532, 65528, 65520, 65504, 65472, 65408, 65280, 65026, 64520, 63520, 61565,
+        57835, 51039, 39750, 24109, 8869, 1200, 22,
+    ];
+    if x >> FACTORS.len() != 0 {
+        return 0;
+    }
+    let mut product = 1u32 << 16;
+    for (bit, &factor) in FACTORS.iter().enumerate() {
+        // At most 2^16 * 65535 + 2^15, which fits.
+        let next = (product * u32::from(factor) + (1 << 15)) >> 16;
+        product = core::hint::select_unpredictable(x >> bit & 1 == 1, next, product);
+    }
+    product.div_ceil(2)
+}
+
+/// Shares that add up to one, from logits in units of 2^-16.
+pub(crate) fn softmax<const N: usize>(logits: [i32; N]) -> [Fraction; N] {
+    let top = logits.into_iter().max().unwrap_or(0);
+    let powers = logits.map(|logit| exp_negative(top.abs_diff(logit)));
+    // The top logit contributes 2^15, and a power shifted by 16 is at most 2^31.
+    let total = powers.iter().sum::<u32>().max(1);
+    powers.map(|power| Fraction(((power << 16) + total / 2) / total))
+}
+
+#[inline]
+pub(crate) fn saturate(value: i64) -> i32 {
+    value.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ln_is_within_one_unit() {
+        let values = (1..70_000).chain((0..15).map(|step| u32::MAX >> step));
+        for value in values {
+            let exact = f64::from(value).ln() * 4096.0;
+            assert!((f64::from(ln(value)) - exact).abs() < 1.0, "ln({value})");
+        }
+    }
+
+    #[test]
+    fn probability_follows_the_logistic_function() {
+        for logit in (-20 * ONE..20 * ONE).step_by(97).chain([i32::MIN, i32::MAX]) {
+            let exact = 1.0 / (1.0 + (-f64::from(logit) / 65536.0).exp());
+            let got = f64::from(Logit(logit).probability().0) / 65536.0;
+            assert!((got - exact).abs() < 1e-4, "{logit}: {got} against {exact}");
+        }
+    }
+
+    #[test]
+    fn softmax_survives_the_widest_logits() {
+        assert_eq!(softmax([i32::MIN, i32::MAX, 0]).map(|share| share.0), [0, 65536, 0]);
+        assert_eq!(softmax([i32::MIN; 2]).map(|share| share.0), [32768; 2]);
+    }
+}

@@ -1,0 +1,323 @@
+//! The one C and C++ lexer, shared by the scorer, the splitter and the cues.
+//!
+//! [`Lexer::step`] is the whole definition, a byte at a time. [`Lexer::push`] adds shortcuts for
+//! tokens that lie inside one chunk, and the chunking tests hold the two to the same tokens.
+
+mod literal;
+mod marks;
+mod names;
+mod runs;
+mod token;
+
+use crate::Count;
+use literal::Literal;
+pub(crate) use runs::{is_capitals, is_word_byte};
+use token::Symbol;
+pub(crate) use token::{Kind, Token, TokenSink};
+
+/// A longer token is cut to this many bytes.
+pub(crate) const MAX_TOKEN: usize = 96;
+
+const NUMBER: Symbol = Symbol(Kind::Number, Count::Numbers);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Mode {
+    #[default]
+    Code,
+    Word,
+    Number,
+    Mark,
+    LineComment,
+    BlockComment,
+    BlockCommentStar,
+    Literal(Literal),
+}
+
+/// A byte whose meaning depends on the next one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Held {
+    #[default]
+    Nothing,
+    CarriageReturn,
+    Backslash,
+    /// Compilers splice lines even when blanks follow the backslash.
+    BackslashBlank,
+}
+
+/// How the fast path treats a token's first byte.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    Letter,
+    /// Punctuation that is complete in one byte.
+    Single,
+    Operator,
+    Blank,
+    Newline,
+    Slow,
+}
+
+static STARTS: [Start; 256] = table!(256, |byte| match byte as u8 {
+    b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'0'..=b'9' => Start::Letter,
+    b'(' | b')' | b'{' | b'}' | b'[' | b']' | b';' | b',' | b'.' | b'?' | b'~' => Start::Single,
+    b'+' | b'-' | b'*' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!' | b':' => {
+        Start::Operator
+    }
+    b' ' | b'\t' => Start::Blank,
+    b'\n' => Start::Newline,
+    _ => Start::Slow,
+});
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Place {
+    line: u32,
+    column: usize,
+    offset: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lexer {
+    mode: Mode,
+    held: Held,
+    line_has_token: bool,
+    in_directive: bool,
+    lines_ended: u32,
+    line_start: usize,
+    /// The offset of the next chunk.
+    offset: usize,
+    /// Where the token in `text` began.
+    began: Place,
+    text: heapless::Vec<u8, MAX_TOKEN, u8>,
+}
+
+impl Lexer {
+    #[inline]
+    pub(crate) fn push(&mut self, chunk: &[u8], sink: &mut impl TokenSink) {
+        let end = self.offset.wrapping_add(chunk.len());
+        let mut rest = chunk;
+        while !rest.is_empty() {
+            if self.held == Held::Nothing {
+                rest = match self.mode {
+                    Mode::Code => self.whole_tokens(rest, end, sink),
+                    Mode::LineComment => after(rest, runs::until(rest, [b'\n'; 2])),
+                    Mode::BlockComment => after(rest, runs::until(rest, [b'*'; 2])),
+                    Mode::Literal(Literal::String) => after(rest, runs::until(rest, *b"\"%")),
+                    _ => rest,
+                };
+            }
+            let Some((&byte, tail)) = rest.split_first() else { break };
+            self.step(byte, end.wrapping_sub(rest.len()), sink);
+            rest = tail;
+        }
+        self.offset = end;
+    }
+
+    /// Ends the text and starts afresh. False if it ended inside a comment or a raw string.
+    pub(crate) fn finish(&mut self, sink: &mut impl TokenSink) -> bool {
+        self.consume(b'\n', self.offset, sink);
+        let closed = self.mode == Mode::Code;
+        *self = Self::default();
+        closed
+    }
+
+    /// The offset of the next chunk.
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// Takes tokens until one needs `step`. `end` is the offset just past `rest`.
+    #[inline]
+    fn whole_tokens<'a>(
+        &mut self,
+        mut rest: &'a [u8],
+        end: usize,
+        sink: &mut impl TokenSink,
+    ) -> &'a [u8] {
+        while let [first, second, ..] = *rest {
+            let offset = end.wrapping_sub(rest.len());
+            let start = STARTS.get(usize::from(first)).copied().unwrap_or(Start::Slow);
+            let (symbol, len, hash) = if start == Start::Letter {
+                let (len, key) = runs::word(rest);
+                if len > MAX_TOKEN || matches!(rest.get(len), None | Some(b'\\' | b'"' | b'\'')) {
+                    break;
+                }
+                let hash = key.hash();
+                let word = names::lookup(&key, hash);
+                (core::hint::select_unpredictable(first <= b'9', NUMBER, word), len, hash)
+            } else if start == Start::Single {
+                (marks::single(first), 1, 0)
+            } else if start == Start::Operator && second != b'\\' {
+                marks::pair(first, second).map_or((marks::single(first), 1, 0), |pair| (pair, 2, 0))
+            } else if start == Start::Newline && !self.in_directive {
+                self.line_has_token = false;
+                self.end_line(offset);
+                rest = after(rest, 1);
+                rest = after(rest, runs::blanks(rest));
+                continue;
+            } else if start == Start::Blank {
+                rest = after(rest, runs::blanks(rest));
+                continue;
+            } else {
+                break;
+            };
+            self.line_has_token = true;
+            let end = offset.wrapping_add(len);
+            sink.token(&token(symbol, rest, len, hash, self.place(offset), end));
+            rest = after(rest, len + usize::from(rest.get(len) == Some(&b' ')));
+        }
+        rest
+    }
+
+    /// Joins spliced lines and makes every line end a `\n`.
+    #[inline(never)]
+    fn step(&mut self, byte: u8, offset: usize, sink: &mut impl TokenSink) {
+        let ends_line = byte == b'\n' || byte == b'\r';
+        let mut spliced = false;
+        match core::mem::take(&mut self.held) {
+            Held::CarriageReturn if byte == b'\n' => {
+                self.line_start = offset.wrapping_add(1);
+                return;
+            }
+            Held::Nothing | Held::CarriageReturn => {}
+            _ if ends_line => spliced = true,
+            _ if byte == b' ' || byte == b'\t' => {
+                self.held = Held::BackslashBlank;
+                return;
+            }
+            held => {
+                self.consume(b'\\', offset, sink);
+                if held == Held::BackslashBlank {
+                    self.consume(b' ', offset, sink);
+                }
+            }
+        }
+        if byte == b'\\' {
+            self.held = Held::Backslash;
+        } else if !spliced {
+            self.consume(if ends_line { b'\n' } else { byte }, offset, sink);
+        }
+        if ends_line {
+            self.end_line(offset);
+            self.held = if byte == b'\r' { Held::CarriageReturn } else { Held::Nothing };
+        }
+    }
+
+    #[inline(never)]
+    fn consume(&mut self, byte: u8, offset: usize, sink: &mut impl TokenSink) {
+        let past = offset.wrapping_add(1);
+        match self.mode {
+            Mode::Code => {}
+            Mode::Word | Mode::Number if is_word_byte(byte) => {
+                self.keep(byte);
+                if matches!(*self.text, [0xef, 0xbb, 0xbf]) {
+                    // A byte order mark is not part of the line.
+                    (self.mode, self.line_start) = (Mode::Code, past);
+                }
+                return;
+            }
+            Mode::Number if byte == b'\'' => return,
+            Mode::Number => self.emit(NUMBER, offset, sink),
+            Mode::Word => match Literal::after_prefix(&self.text, byte) {
+                Some(literal) => return self.open_literal(literal, past, sink),
+                None => {
+                    let (_, key) = runs::word(&self.text);
+                    self.emit(names::lookup(&key, key.hash()), offset, sink);
+                }
+            },
+            Mode::Mark => match (self.text.first().copied().unwrap_or(0), byte) {
+                (b'/', b'/') => return self.mode = Mode::LineComment,
+                (b'/', b'*') => return self.mode = Mode::BlockComment,
+                (first, _) => match marks::pair(first, byte) {
+                    Some(pair) => {
+                        self.keep(byte);
+                        return self.emit(pair, past, sink);
+                    }
+                    None => self.emit(marks::single(first), offset, sink),
+                },
+            },
+            Mode::LineComment if byte == b'\n' => sink.comment(self.began.offset..offset),
+            Mode::LineComment => return,
+            Mode::BlockCommentStar if byte == b'/' => {
+                self.mode = Mode::Code;
+                return sink.comment(self.began.offset..past);
+            }
+            Mode::BlockComment | Mode::BlockCommentStar => {
+                self.mode = if byte == b'*' { Mode::BlockCommentStar } else { Mode::BlockComment };
+                return;
+            }
+            Mode::Literal(literal) => {
+                if self.continue_literal(literal, byte, past, sink) {
+                    return;
+                }
+            }
+        }
+        self.begin(byte, offset, sink);
+    }
+
+    /// Takes a byte that continues nothing.
+    fn begin(&mut self, byte: u8, offset: usize, sink: &mut impl TokenSink) {
+        let past = offset.wrapping_add(1);
+        self.mode = Mode::Code;
+        self.began = self.place(offset);
+        self.text.clear();
+        if byte == b'\n' {
+            if core::mem::take(&mut self.in_directive) {
+                self.emit(Symbol(Kind::DirectiveEnd, Count::OtherMarks), offset, sink);
+            }
+            self.line_has_token = false;
+            return;
+        }
+        self.keep(byte);
+        match byte {
+            0..=b' ' | b'\\' | 0x7f => {}
+            b'0'..=b'9' => self.mode = Mode::Number,
+            b'"' => self.open_literal(Literal::String, past, sink),
+            b'\'' => self.open_literal(Literal::Character, past, sink),
+            b'#' if !self.line_has_token => {
+                self.in_directive = true;
+                self.emit(Symbol(Kind::Directive, Count::Hashes), past, sink);
+            }
+            _ if is_word_byte(byte) => self.mode = Mode::Word,
+            _ if byte == b'/' || STARTS.get(usize::from(byte)) == Some(&Start::Operator) => {
+                self.mode = Mode::Mark;
+            }
+            _ => self.emit(marks::single(byte), past, sink),
+        }
+    }
+
+    fn keep(&mut self, byte: u8) {
+        // Past MAX_TOKEN the byte is dropped.
+        let _ = self.text.push(byte);
+    }
+
+    /// Sends the token in `text`.
+    #[inline(never)]
+    fn emit(&mut self, symbol: Symbol, end: usize, sink: &mut impl TokenSink) {
+        let is_word = matches!(self.mode, Mode::Word | Mode::Number);
+        let hash = if is_word { runs::word(&self.text).1.hash() } else { 0 };
+        (self.mode, self.line_has_token) = (Mode::Code, true);
+        sink.token(&token(symbol, &self.text, self.text.len(), hash, self.began, end));
+    }
+
+    #[inline]
+    fn end_line(&mut self, offset: usize) {
+        self.lines_ended = self.lines_ended.saturating_add(1);
+        self.line_start = offset.wrapping_add(1);
+    }
+
+    #[inline]
+    fn place(&self, offset: usize) -> Place {
+        let line = self.lines_ended.saturating_add(1);
+        Place { line, column: offset.wrapping_sub(self.line_start), offset }
+    }
+}
+
+#[inline]
+fn after(bytes: &[u8], len: usize) -> &[u8] {
+    bytes.get(len..).unwrap_or_default()
+}
+
+#[inline]
+fn token(symbol: Symbol, source: &[u8], len: usize, hash: u32, at: Place, end: usize) -> Token<'_> {
+    let (Symbol(kind, count), Place { line, column, offset: start }) = (symbol, at);
+    Token { kind, count, source, len, hash, line, column, start, end }
+}

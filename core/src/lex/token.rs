@@ -1,0 +1,151 @@
+//! What the lexer hands out.
+
+use crate::Count;
+
+/// What a token means to the splitter and the cues. Free to change: no score depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
+pub(crate) enum Kind {
+    OpenBrace,
+    CloseBrace,
+    /// The `#` that opens a directive.
+    Directive,
+    /// The end of a directive's line. It has no text.
+    DirectiveEnd,
+    Semicolon,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    Comma,
+    Colon,
+    Scope,
+    Assign,
+    /// `+=`, `++` and the like.
+    Update,
+    Less,
+    Greater,
+    /// `<=` or `>=`.
+    OrEqual,
+    Equality,
+    Logic,
+    Question,
+    Star,
+    Slash,
+    Ampersand,
+    Tilde,
+    /// `.` or `->`.
+    Member,
+    Mark,
+    Number,
+    /// The opening quote of a string. Only its conversions follow.
+    String,
+    /// A `%` conversion inside a string, such as `%08x`.
+    Conversion,
+    Character,
+
+    // Keywords that start a statement.
+    If,
+    Else,
+    Loop,
+    Case,
+    Goto,
+    Return,
+    Break,
+    Try,
+    Catch,
+
+    // Other keywords.
+    Sizeof,
+    Null,
+    Type,
+    /// A word that may follow a parameter list: `const`, `noexcept`, `override`.
+    Qualifier,
+    /// A word whose parentheses are not a parameter list: `decltype`, `__attribute__`.
+    Attribute,
+    Specifier,
+    Extern,
+    Typedef,
+    Class,
+    Enum,
+    Namespace,
+    Template,
+    Operator,
+    Requires,
+    Access,
+    Delete,
+
+    // Identifiers, plain or known from the C library.
+    Name,
+    Std,
+    Copy,
+    Sprintf,
+    Scanf,
+    Gets,
+    Command,
+    Allocate,
+    Reallocate,
+    /// Formatted output whose format is the first, second or third argument.
+    Print1,
+    Print2,
+    Print3,
+    ArrayAllocate,
+    Release,
+    Strlen,
+    Exit,
+}
+
+impl Kind {
+    /// A keyword or an identifier.
+    pub(crate) fn is_word(self) -> bool {
+        self >= Kind::If
+    }
+
+    pub(crate) fn is_name(self) -> bool {
+        self >= Kind::Name
+    }
+
+    /// A library function that a cue may be about.
+    pub(crate) fn is_risky(self) -> bool {
+        (Kind::Copy..=Kind::Print3).contains(&self)
+    }
+
+    pub(crate) fn starts_statement(self) -> bool {
+        (Kind::If..=Kind::Catch).contains(&self)
+    }
+}
+
+/// A spelling's meaning: its kind, and the count that tallies it, which is frozen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Symbol(pub Kind, pub Count);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token<'a> {
+    pub kind: Kind,
+    pub count: Count,
+    /// Starts with the token's text. What follows lets a host copy a fixed width.
+    pub source: &'a [u8],
+    pub len: usize,
+    /// Of a word's first 16 bytes; 0 for other tokens.
+    pub hash: u32,
+    pub line: u32,
+    /// Bytes before it on its line.
+    pub column: usize,
+    /// Byte offsets in the stream, modulo the width of `usize`.
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'a> Token<'a> {
+    #[inline]
+    pub(crate) fn text(&self) -> &'a [u8] {
+        self.source.get(..self.len).unwrap_or_default()
+    }
+}
+
+pub(crate) trait TokenSink {
+    fn token(&mut self, token: &Token<'_>);
+
+    /// Takes the offsets of a comment that has ended.
+    fn comment(&mut self, _: core::ops::Range<usize>) {}
+}

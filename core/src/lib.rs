@@ -1,0 +1,65 @@
+//! Scores C and C++ functions for vulnerability risk, with no heap, no floating point and no
+//! panic on any input.
+//!
+//! ```
+//! let model = vulngate_core::Model::builtin()?;
+//! let score = model.score(b"void greet(char *name) { char line[8]; strcpy(line, name); }");
+//! println!("{} in 65536", score.probability.0);
+//! # Ok::<(), vulngate_core::ModelError>(())
+//! ```
+//!
+//! A [`Scorer`] takes a function in chunks, and a [`Scanner`] a whole file. With the `std` feature, `IndexedModel` gives the same
+//! results several times faster.
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+#![cfg_attr(
+    not(test),
+    deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::panic, clippy::float_arithmetic)
+)]
+
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+/// An array that the compiler fills from an expression of the index.
+macro_rules! table {
+    ($len:literal, |$index:ident| $value:expr) => {{
+        let mut $index: usize = 0;
+        let mut table = [$value; $len];
+        while $index < $len {
+            #[allow(clippy::indexing_slicing, reason = "evaluated by the compiler")]
+            {
+                table[$index] = $value;
+            }
+            $index += 1;
+        }
+        table
+    }};
+}
+
+mod count;
+mod counter;
+mod cues;
+mod fixed;
+#[cfg(feature = "std")]
+mod index;
+mod lex;
+pub mod model;
+mod network;
+mod scanner;
+mod scorer;
+mod split;
+pub mod text;
+mod word_set;
+
+pub use count::{Count, Tally};
+pub use counter::{Counter, TableCounter, TermCounts};
+pub use cues::{Cue, CueKind, MAX_CUES};
+pub use fixed::{Fraction, Logit, ONE};
+#[cfg(feature = "std")]
+pub use index::{IndexCounter, IndexedModel, TermIndex};
+pub use model::{BUILTIN_MODEL, Model, ModelError, TERMS, WIDTH};
+pub use network::{Branches, Score};
+pub use scanner::{Function, Scanner};
+pub use scorer::Scorer;
+pub use split::{Damage, DamageKind, Definition};

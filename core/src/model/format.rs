@@ -1,0 +1,183 @@
+//! The model file, field by field. `docs/model-format.md` gives the meaning and the scales.
+//!
+//! Nothing here is trusted: [`Model::from_bytes`](crate::Model::from_bytes) checks it. Tables are
+//! little-endian bytes, because only `&[u8]` can be borrowed from flash at any alignment.
+
+use super::ModelError;
+use serde::{Deserialize, Serialize};
+
+/// The first bytes of every model.
+pub const MAGIC: [u8; 4] = *b"VGM\x1a";
+/// The format that this release writes.
+pub const VERSION: u16 = 1;
+/// No model is larger.
+pub const MAX_BYTES: usize = 40 * 1024;
+
+const CRC: crc::Crc<u32, crc::NoTable> = crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC);
+
+/// The same in every version, like the trailing CRC, so that any release can tell what it holds.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    magic: [u8; 4],
+    version: [u8; 2],
+    length: [u8; 4],
+}
+
+const HEADER_BYTES: usize = 10;
+
+/// Everything between the header and the CRC.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Contents<'a> {
+    /// A [`TextMode`](crate::text::TextMode), by number.
+    pub text_mode: u8,
+    /// Whether term frequencies are `1 + ln(n)` and structural counts `ln(1 + n)`, or both `n`.
+    pub logarithmic: bool,
+    /// Whether negative branch outputs become zero.
+    pub rectified: bool,
+    /// The word terms, back to back, in bucket order.
+    pub word_text: &'a [u8],
+    /// `u16`: where each word term starts, and where the last one ends.
+    pub word_starts: &'a [u8],
+    /// Five bytes for each character term, padded in front, in bucket order.
+    pub character_text: &'a [u8],
+    /// The word branch.
+    #[serde(borrow)]
+    pub words: TermBranch<'a>,
+    /// The character branch.
+    #[serde(borrow)]
+    pub characters: TermBranch<'a>,
+    /// The structural branch.
+    #[serde(borrow)]
+    pub structure: StructureBranch<'a>,
+    /// The gate and the output.
+    #[serde(borrow)]
+    pub head: Head<'a>,
+    /// Where the model came from. Scoring ignores it.
+    #[serde(borrow)]
+    pub provenance: Provenance<'a>,
+}
+
+/// A vocabulary's hash table, IDF and projection.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct TermBranch<'a> {
+    /// `u16`: each bucket's first term, and the number of terms.
+    pub buckets: &'a [u8],
+    /// `u16` per term, in units of 2^-12.
+    pub idf: &'a [u8],
+    /// `u8` per term: the scale of its row, in 256ths of `scale`.
+    pub gains: &'a [u8],
+    /// In units of 2^-24.
+    pub scale: u32,
+    /// 32 `i8` per term.
+    pub rows: &'a [u8],
+    /// 32 `i32`, in units of 2^-16.
+    pub bias: &'a [u8],
+}
+
+/// The structural counts' projection. Their means and deviations are folded in.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct StructureBranch<'a> {
+    /// A [`Count`](crate::Count) per row, by number.
+    pub counts: &'a [u8],
+    /// `u32` per row: its scale, in units of 2^-32.
+    pub gains: &'a [u8],
+    /// 32 `i8` per row.
+    pub rows: &'a [u8],
+    /// 32 `i32`, in units of 2^-16.
+    pub bias: &'a [u8],
+}
+
+/// From the three branches' outputs to a verdict.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Head<'a> {
+    /// Four `i16` for each of the 96 branch outputs: three gate weights and the output weight.
+    pub weights: &'a [u8],
+    /// The weights are in units of 2^-shift.
+    pub shift: u8,
+    /// Of the three gates and the output, in units of 2^-16.
+    pub bias: [i32; 4],
+    /// The calibrated logit is `slope * logit + offset`, both in units of 2^-16.
+    pub slope: i32,
+    /// See `slope`.
+    pub offset: i32,
+    /// The lowest calibrated logit that is flagged, in units of 2^-16.
+    pub threshold: i32,
+}
+
+/// What a model was trained on.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Provenance<'a> {
+    /// The recipe's name and options, as text.
+    pub recipe: &'a [u8],
+    /// The trainer's seed.
+    pub seed: u64,
+    /// The rows that were fitted on.
+    #[serde(borrow)]
+    pub training: Rows<'a>,
+    /// The rows that set the calibration and the threshold.
+    #[serde(borrow)]
+    pub validation: Rows<'a>,
+    /// Ranking by length, calibrated on the same rows, for comparison.
+    pub length_baseline: LengthBaseline,
+}
+
+/// Scores a function by its number of characters `n` alone.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct LengthBaseline {
+    /// The logit is `slope * ln(1 + n) + offset`, both in units of 2^-16.
+    pub slope: i32,
+    /// See `slope`.
+    pub offset: i32,
+    /// The lowest `n` that is flagged.
+    pub threshold: u32,
+}
+
+/// Identifies a set of labelled functions.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Rows<'a> {
+    /// How many there were.
+    pub total: u32,
+    /// How many were vulnerable.
+    pub vulnerable: u32,
+    /// SHA-256 of their labels and text.
+    pub checksum: &'a [u8],
+}
+
+impl<'a> Contents<'a> {
+    /// Checks the envelope and decodes what it holds.
+    pub(super) fn decode(file: &'a [u8]) -> Result<Self, ModelError> {
+        if file.iter().zip(MAGIC).any(|(&byte, expected)| byte != expected) {
+            return Err(ModelError::NotAModel);
+        }
+        let header: Header = postcard::from_bytes(file).map_err(|_| ModelError::Truncated)?;
+        let length = u32::from_le_bytes(header.length) as usize;
+        if file.len() < length {
+            return Err(ModelError::Truncated);
+        }
+        let (sealed, crc) = file.split_last_chunk().ok_or(ModelError::Truncated)?;
+        if file.len() != length || CRC.checksum(sealed) != u32::from_le_bytes(*crc) {
+            return Err(ModelError::Corrupt);
+        }
+        match u16::from_le_bytes(header.version) {
+            VERSION => {}
+            0 => return Err(ModelError::Invalid),
+            newer => return Err(ModelError::Newer(newer)),
+        }
+        match sealed.get(HEADER_BYTES..).map(postcard::take_from_bytes) {
+            Some(Ok((contents, []))) if length <= MAX_BYTES => Ok(contents),
+            _ => Err(ModelError::Invalid),
+        }
+    }
+
+    /// Writes a whole file into `buffer`, or returns `None` if it exceeds [`MAX_BYTES`].
+    pub fn encode<'b>(&self, buffer: &'b mut [u8; MAX_BYTES]) -> Option<&'b [u8]> {
+        let (front, back) = buffer.split_at_mut_checked(HEADER_BYTES)?;
+        let length = HEADER_BYTES + postcard::to_slice(self, back).ok()?.len() + 4;
+        let (version, length_bytes) = (VERSION.to_le_bytes(), (length as u32).to_le_bytes());
+        postcard::to_slice(&Header { magic: MAGIC, version, length: length_bytes }, front).ok()?;
+        let file = buffer.get_mut(..length)?;
+        let (sealed, crc) = file.split_last_chunk_mut()?;
+        *crc = CRC.checksum(sealed).to_le_bytes();
+        Some(file)
+    }
+}

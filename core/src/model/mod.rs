@@ -1,0 +1,142 @@
+//! A model, read in place from borrowed bytes.
+//!
+//! [`Model::from_bytes`] is the only place that distrusts them. Whatever it accepts scores any
+//! input without panicking or overflowing.
+
+pub mod format;
+pub mod vocabulary;
+
+use crate::text::TextMode;
+use crate::{Count, Logit, Score, Scorer};
+use format::{Contents, TermBranch};
+
+/// The most terms in each vocabulary.
+pub const TERMS: usize = 400;
+/// The number of outputs of each branch.
+pub const WIDTH: usize = 32;
+
+/// The bytes of the model that ships with vulngate, trained on PrimeVul.
+pub static BUILTIN_MODEL: &[u8] = include_bytes!("../../models/builtin.vgm");
+
+/// Why bytes are not a usable model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// They do not start like one.
+    NotAModel,
+    /// They are fewer than the header says.
+    Truncated,
+    /// The length or the CRC does not match.
+    Corrupt,
+    /// They have this format version, from a later release.
+    Newer(u16),
+    /// They name a text mode or a structural count from a later release.
+    UnknownFeature,
+    /// The CRC matches, but the tables contradict each other.
+    Invalid,
+}
+
+impl core::fmt::Display for ModelError {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match self {
+            Self::NotAModel => f.write_str("not a vulngate model"),
+            Self::Truncated => f.write_str("the model is truncated: its end is missing"),
+            Self::Corrupt => f.write_str("the model is corrupt: its checksum does not match"),
+            Self::Newer(version) => {
+                write!(f, "the model has the newer format version {version}: upgrade vulngate")
+            }
+            Self::UnknownFeature => {
+                f.write_str("the model uses a newer text mode or count: upgrade vulngate")
+            }
+            Self::Invalid => f.write_str("the model is invalid: its tables do not fit together"),
+        }
+    }
+}
+
+impl core::error::Error for ModelError {}
+
+/// A checked model. It borrows its tables and copies none.
+#[derive(Clone, Debug)]
+pub struct Model<'a> {
+    pub(crate) contents: Contents<'a>,
+    mode: TextMode,
+    /// Of the words and of the characters. It bounds a function's TF-IDF values.
+    pub(crate) highest_idf: [u16; 2],
+}
+
+impl Model<'static> {
+    /// The model that ships with vulngate.
+    pub fn builtin() -> Result<Self, ModelError> {
+        Self::from_bytes(BUILTIN_MODEL)
+    }
+}
+
+impl<'a> Model<'a> {
+    /// Checks a model file, at any alignment.
+    pub fn from_bytes(file: &'a [u8]) -> Result<Self, ModelError> {
+        let contents = Contents::decode(file)?;
+        let Contents { words, characters, structure, head, .. } = &contents;
+        let mode = TextMode::from_id(contents.text_mode).ok_or(ModelError::UnknownFeature)?;
+        if structure.counts.iter().any(|&id| Count::from_id(id).is_none()) {
+            return Err(ModelError::UnknownFeature);
+        }
+        let rows = structure.counts.len();
+        let consistent = term_tables_agree(words)
+            && term_tables_agree(characters)
+            && rows <= Count::ALL.len()
+            && structure.gains.len() == 4 * rows
+            && structure.rows.len() == WIDTH * rows
+            && structure.bias.len() == 4 * WIDTH
+            && head.weights.len() == 3 * WIDTH * 8
+            && head.shift <= 16
+            && vocabulary::is_consistent(&contents);
+        if !consistent {
+            return Err(ModelError::Invalid);
+        }
+        let highest = |branch: &TermBranch<'_>| u16s(branch.idf).max().unwrap_or(0);
+        Ok(Self { highest_idf: [highest(words), highest(characters)], contents, mode })
+    }
+
+    /// Scores one whole function. To stream one, or to score many, keep a [`Scorer`].
+    pub fn score(&self, function: &[u8]) -> Score {
+        Scorer::new(self).score(function)
+    }
+
+    /// The lowest logit that is flagged.
+    pub fn threshold(&self) -> Logit {
+        Logit(self.contents.head.threshold)
+    }
+
+    /// How this model reads text.
+    pub fn text_mode(&self) -> TextMode {
+        self.mode
+    }
+
+    /// The structural counts that it takes, in the order of their rows.
+    pub fn counts(&self) -> impl Iterator<Item = Count> + use<'a> {
+        self.contents.structure.counts.iter().filter_map(|&id| Count::from_id(id))
+    }
+
+    /// Every field of the file.
+    pub fn contents(&self) -> &Contents<'a> {
+        &self.contents
+    }
+}
+
+fn term_tables_agree(branch: &TermBranch<'_>) -> bool {
+    let terms = branch.gains.len();
+    terms <= TERMS
+        && branch.idf.len() == 2 * terms
+        && branch.rows.len() == WIDTH * terms
+        && branch.bias.len() == 4 * WIDTH
+}
+
+/// Reads a table of `u16`.
+pub fn u16s(table: &[u8]) -> impl Iterator<Item = u16> + Clone {
+    table.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes))
+}
+
+/// Reads a table of `i32`.
+pub fn i32s(table: &[u8]) -> impl Iterator<Item = i32> {
+    table.as_chunks().0.iter().map(|&bytes| i32::from_le_bytes(bytes))
+}

@@ -1,0 +1,404 @@
+//! Finds function definitions in a stream of tokens, without looking ahead or back.
+
+mod conditionals;
+mod head;
+mod name;
+mod parameters;
+
+use crate::lex::{Kind, Token};
+use conditionals::{Conditionals, Shape, Skip, Turn};
+use core::ops::Range;
+use head::{Head, Outcome};
+use name::Name;
+
+/// A function's name and place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Definition<'a> {
+    /// The enclosing namespaces and classes, each followed by `::`.
+    pub scope: &'a [u8],
+    /// What qualifies the name where it is defined, ending in `::`.
+    pub qualifier: &'a [u8],
+    /// The last identifier, such as `size`, `~Shelf` or `operator==`; or a macro's name.
+    pub name: &'a [u8],
+    /// The offsets of the first argument, if the head is a macro such as `TEST(a, b)`.
+    pub macro_argument: Option<Range<usize>>,
+    /// The line of the name, from 1.
+    pub line: u32,
+    /// The line of the first specifier.
+    pub start_line: u32,
+    /// The line of the last brace.
+    pub end_line: u32,
+    /// The offsets from the first specifier to just past the last brace.
+    pub bytes: Range<usize>,
+    /// False if it was cut short, or found while recovering from one that was. A stream cannot
+    /// rewind, so its score then covers slightly other text than `bytes`.
+    pub intact: bool,
+}
+
+/// The first sign that some of a file's code may have been misread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Damage {
+    /// What was wrong.
+    pub kind: DamageKind,
+    /// Where.
+    pub line: u32,
+}
+
+/// The ways in which a file can be unbalanced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DamageKind {
+    /// A brace or parenthesis is never closed.
+    Unclosed,
+    /// A closing brace matches nothing.
+    Unopened,
+    /// A comment or a raw string is never closed.
+    UnclosedComment,
+    /// A statement stands outside any function that was recognised.
+    StrayCode,
+    /// An `#else` arm was passed over because its first arm is unbalanced, and it holds a block.
+    SkippedArm,
+}
+
+/// Follows the splitter through a file.
+pub(crate) trait Observer {
+    /// This token may be a function's first.
+    fn begin(&mut self, token: &Token<'_>);
+    /// A token of what may be a function, directives and dead code included.
+    fn text(&mut self, token: &Token<'_>);
+    /// A token that a compiler may see, inside a body.
+    fn code(&mut self, token: &Token<'_>);
+    /// The code that follows is an alternative to the code before it.
+    fn other_arm(&mut self);
+    /// The function ends at this offset, unless a `catch` follows.
+    fn close(&mut self, end: usize);
+    /// The function that was last closed is complete.
+    fn function(&mut self, definition: Definition<'_>);
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    Between,
+    Head,
+    Body,
+    /// A function-try-block that a `catch` may continue.
+    Closed,
+    Handler,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Start {
+    line: u32,
+    column: usize,
+    offset: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Splitter {
+    state: State,
+    /// In a body, with no directive, skipped arm or probe to attend to.
+    plain: bool,
+    intact: bool,
+    braces: u32,
+    start: Start,
+    /// The line and end of the last token of the function.
+    last: (u32, usize),
+    conditionals: Conditionals,
+    /// Braces open in a skipped arm.
+    skipped_braces: u32,
+    scopes: u32,
+    /// For the outer scopes, the length of `scope` before each.
+    scope_lengths: [u8; 12],
+    scope: Name,
+    damage: Option<Damage>,
+    head: Head,
+    /// Reads each line that starts no further right than the open declaration did. If that turns
+    /// out to be a function's head, the open declaration must have lost its end.
+    probe: Head,
+    probe_start: Option<Start>,
+    before_probe: (u32, usize),
+    /// While the probe is kept out of a local class: the braces open outside it.
+    local_class: Option<u32>,
+}
+
+impl Splitter {
+    #[inline]
+    pub(crate) fn token(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
+        if self.plain & (token.kind > Kind::DirectiveEnd) & (token.column > self.start.column) {
+            observer.text(token);
+            observer.code(token);
+            self.last = (token.line, token.end);
+        } else {
+            self.attend(token, observer);
+        }
+    }
+
+    /// Ends the file and starts afresh.
+    pub(crate) fn finish(
+        &mut self,
+        comments_closed: bool,
+        observer: &mut impl Observer,
+    ) -> Option<Damage> {
+        if !comments_closed {
+            self.note(DamageKind::UnclosedComment, self.last.0.max(1));
+        }
+        if matches!(self.state, State::Body | State::Handler) {
+            self.note(DamageKind::Unclosed, self.start.line);
+            self.intact = false;
+            observer.close(self.last.1);
+        } else if self.scopes > 0
+            || self.conditionals.skip.is_some()
+            || (self.state == State::Head && self.head.nesting() > 0)
+        {
+            self.note(DamageKind::Unclosed, self.start.line.max(1));
+        }
+        if !matches!(self.state, State::Between | State::Head) {
+            self.emit(observer);
+        }
+        self.set_scopes(0);
+        (self.state, self.plain, self.last, self.start, self.conditionals) = Default::default();
+        self.damage.take()
+    }
+
+    /// Whether the tokens now passing may belong to a function.
+    pub(crate) fn is_reading(&self) -> bool {
+        self.state != State::Between && (self.state != State::Head || self.head.may_be_function())
+    }
+
+    #[inline(never)]
+    fn attend(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
+        let in_directive = token.kind == Kind::Directive || self.conditionals.in_directive();
+        if in_directive || self.conditionals.skip.is_some() {
+            if self.is_reading() {
+                observer.text(token);
+            }
+            if in_directive {
+                self.directive(token, observer);
+            } else if self.conditionals.skip == Some(Skip::Alternatives) {
+                self.skipped(token);
+            }
+        } else {
+            self.live(token, observer);
+            self.last = (token.line, token.end);
+        }
+        self.plain = self.state == State::Body
+            && self.probe_start.is_none()
+            && !self.conditionals.in_directive()
+            && self.conditionals.skip.is_none();
+    }
+
+    fn directive(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
+        let small = |depth: u32| depth.min(u8::MAX.into()) as u8;
+        let head = self.head.nesting().saturating_add(self.head.has_signature().into());
+        let shape = Shape {
+            scopes: small(self.scopes),
+            body: if self.state == State::Body { small(self.braces) } else { 0 },
+            head: if self.state == State::Head { small(head) } else { 0 },
+        };
+        if self.conditionals.skip.is_none() {
+            self.skipped_braces = 0;
+        }
+        match self.conditionals.token(token, shape) {
+            Some(Turn::Scopes(scopes)) => self.set_scopes(scopes.into()),
+            Some(Turn::Rewind(before)) if before.body > shape.body => {
+                // The first arm ended the function, and this one will end it again.
+                self.head.reset();
+                self.head.skip_braces(before.body.into());
+                (self.state, self.probe_start) = (State::Head, None);
+            }
+            Some(Turn::Rewind(before)) => {
+                self.set_scopes(before.scopes.into());
+                observer.other_arm();
+            }
+            None => {}
+        }
+    }
+
+    fn skipped(&mut self, token: &Token<'_>) {
+        if token.kind == Kind::OpenBrace {
+            self.skipped_braces = self.skipped_braces.saturating_add(1);
+        } else if token.kind == Kind::CloseBrace && self.skipped_braces > 0 {
+            self.skipped_braces -= 1;
+            // Inside a body, a skipped block is still scored with its function.
+            if self.skipped_braces == 0 && token.column <= self.start.column {
+                self.note(DamageKind::SkippedArm, token.line);
+            }
+        }
+    }
+
+    fn live(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
+        if self.state == State::Closed {
+            match token.kind {
+                Kind::Catch => self.state = State::Handler,
+                _ => self.emit(observer),
+            }
+        }
+        let is_nested =
+            self.state == State::Body || (self.state == State::Head && self.head.nesting() > 0);
+        if !is_nested {
+            self.probe_start = None;
+        } else if self.recover(token, observer) {
+            return;
+        }
+        match self.state {
+            State::Between | State::Head => self.declaration(token, observer),
+            State::Closed | State::Handler => {
+                observer.text(token);
+                if token.kind == Kind::OpenBrace {
+                    self.open_body();
+                }
+            }
+            State::Body => {
+                observer.text(token);
+                observer.code(token);
+                self.braces = self.braces.saturating_add((token.kind == Kind::OpenBrace).into());
+                self.braces = self.braces.saturating_sub((token.kind == Kind::CloseBrace).into());
+                if self.braces == 0 {
+                    (self.state, self.last) = (State::Closed, (token.line, token.end));
+                    observer.close(token.end);
+                    if !self.head.is_try_block {
+                        self.emit(observer);
+                    }
+                }
+            }
+        }
+    }
+
+    fn declaration(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
+        let was_statement = self.state == State::Head && self.head.is_statement();
+        let mut outcome = match self.state {
+            State::Head => self.head.token(token),
+            _ => Outcome::Restarts,
+        };
+        if outcome == Outcome::Restarts {
+            self.head.reset();
+            (self.state, self.start, self.intact) = (State::Head, start_at(token), true);
+            observer.begin(token);
+            outcome = self.head.token(token);
+        }
+        if self.head.is_statement() && !was_statement {
+            self.note(DamageKind::StrayCode, token.line);
+        }
+        if matches!(outcome, Outcome::Continues | Outcome::OpensBody) && self.head.may_be_function()
+        {
+            observer.text(token);
+        }
+        self.apply(outcome, token);
+    }
+
+    fn apply(&mut self, outcome: Outcome, token: &Token<'_>) {
+        match outcome {
+            Outcome::Continues | Outcome::Restarts => return,
+            Outcome::OpensBody => return self.open_body(),
+            Outcome::Ends => {}
+            Outcome::OpensScope | Outcome::OpensNamespace => {
+                self.set_scopes(self.scopes.saturating_add(1));
+                if !self.head.current.whole().is_empty()
+                    && self.scopes as usize <= self.scope_lengths.len()
+                {
+                    self.scope.push(self.head.current.whole());
+                    self.scope.push(b"::");
+                }
+            }
+            Outcome::Closes => {
+                if self.scopes == 0 || self.head.nesting() > 0 {
+                    self.note(DamageKind::Unopened, token.line);
+                }
+                self.set_scopes(self.scopes.saturating_sub(1));
+            }
+        }
+        self.state = State::Between;
+    }
+
+    fn open_body(&mut self) {
+        (self.state, self.braces, self.probe_start, self.local_class) =
+            (State::Body, 1, None, None);
+    }
+
+    fn set_scopes(&mut self, scopes: u32) {
+        if let Some(&len) = self.scope_lengths.get(scopes as usize).filter(|_| scopes < self.scopes)
+        {
+            self.scope.truncate(len.into());
+        }
+        let opened = self.scope_lengths.iter_mut().take(scopes as usize).skip(self.scopes as usize);
+        opened.for_each(|len| *len = self.scope.whole().len() as u8);
+        self.scopes = scopes;
+    }
+
+    /// Gives the probe a token. True if that token opened a new function or namespace.
+    fn recover(&mut self, token: &Token<'_>, observer: &mut impl Observer) -> bool {
+        let nesting = if self.state == State::Body { self.braces } else { self.head.nesting() };
+        self.local_class = self.local_class.filter(|&outside| nesting > outside);
+        let at_margin = token.column <= self.start.column && token.line != self.last.0;
+        let is_free = self.probe_start.is_none() || self.probe.nesting() > 0;
+        if at_margin && is_free && token.kind.is_word() && self.local_class.is_none() {
+            self.probe.reset();
+            (self.probe_start, self.before_probe) = (Some(start_at(token)), self.last);
+        }
+        let Some(start) = self.probe_start else { return false };
+        let outcome = self.probe.token(token);
+        match outcome {
+            Outcome::Continues if self.probe.may_be_function() => return false,
+            Outcome::Restarts => {
+                self.probe.reset();
+                self.probe.token(token);
+                self.probe_start = Some(start_at(token));
+                return false;
+            }
+            Outcome::OpensScope if self.probe.is_class() => self.local_class = Some(nesting),
+            _ => {}
+        }
+        self.probe_start = None;
+        // A lone `NAME(...) {` may be a loop macro.
+        let is_function = outcome == Outcome::OpensBody && self.probe.has_signature();
+        if !is_function && outcome != Outcome::OpensNamespace {
+            return false;
+        }
+        self.note(DamageKind::Unclosed, self.start.line);
+        self.intact = false;
+        if self.state == State::Body {
+            observer.close(token.start);
+            self.last = self.before_probe;
+            self.emit(observer);
+        }
+        self.head.clone_from(&self.probe);
+        self.start = start;
+        observer.begin(token);
+        observer.text(token);
+        self.apply(outcome, token);
+        true
+    }
+
+    fn emit(&mut self, observer: &mut impl Observer) {
+        let (name, signature) = (&self.head.name, self.head.best.unwrap_or_default());
+        let is_constructor = self
+            .scope
+            .whole()
+            .strip_suffix(b"::")
+            .is_some_and(|class| class.ends_with(name.last()));
+        let is_macro = name.is_capitals()
+            && !is_constructor
+            && !(signature.typed && signature.parameters.look_declared());
+        observer.function(Definition {
+            scope: self.scope.whole(),
+            qualifier: name.qualifier(),
+            name: name.last(),
+            macro_argument: signature.parameters.first_argument().filter(|_| is_macro),
+            line: signature.line,
+            start_line: self.start.line,
+            end_line: self.last.0,
+            bytes: self.start.offset..self.last.1,
+            intact: self.intact,
+        });
+        self.state = State::Between;
+    }
+
+    fn note(&mut self, kind: DamageKind, line: u32) {
+        self.damage.get_or_insert(Damage { kind, line });
+    }
+}
+
+fn start_at(token: &Token<'_>) -> Start {
+    Start { line: token.line, column: token.column, offset: token.start }
+}

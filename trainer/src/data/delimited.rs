@@ -1,0 +1,89 @@
+//! CSV and its relatives. The header is the first row that names a code column, which also
+//! settles the separator and passes over a title.
+
+use super::columns::{Cells, Field};
+use super::source::Text;
+use super::{Cause, Emit, Failure};
+use bstr::ByteSlice;
+use csv::{ByteRecord, ReaderBuilder};
+use std::io::Read;
+
+/// How many rows may stand above the header.
+const TITLE_ROWS: usize = 20;
+/// Read after the file. An unclosed quote swallows it, which the CSV parser would not report.
+const LAST_ROW: &[u8] = b"\0end of file";
+
+fn reader<R: Read>(separator: u8, input: R) -> csv::Reader<R> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1 << 17);
+    builder.from_reader(input)
+}
+
+/// The separator, and how many rows precede the header.
+fn find_header(head: &[u8], cells: &Cells) -> Option<(u8, usize)> {
+    let candidates = b",;\t|".iter().flat_map(|&separator| {
+        let rows = reader(separator, head).into_byte_records().map_while(Result::ok);
+        rows.take(TITLE_ROWS).enumerate().filter_map(move |(above, row)| {
+            let known: Vec<_> = row.iter().filter_map(|name| cells.find(name)).collect();
+            let has_code = known.iter().any(|&cell| cells.field(cell) == Field::Code);
+            has_code.then_some((std::cmp::Reverse(known.len()), above, separator))
+        })
+    });
+    candidates.min().map(|(_, above, separator)| (separator, above))
+}
+
+pub(super) fn read(text: Text, cells: &mut Cells, emit: &mut Emit<'_>) -> Result<(), Failure> {
+    let (separator, above) = find_header(text.head(), cells)
+        .ok_or_else(|| Failure(Some(1), cells.missing(Field::Code)))?;
+    let row_bytes = text.row_bytes.clone();
+    let mut rows = reader(separator, text.chain(&b"\n"[..]).chain(LAST_ROW));
+    let mut next = |row: &mut ByteRecord| {
+        row_bytes.end_row();
+        let line = rows.position().line();
+        rows.read_byte_record(row).map_err(|e| Failure(Some(line), Cause::Io(e.into())))?;
+        // The parser counts a row from the blank lines above it, so count back from its end.
+        let ended = u64::from(rows.position().byte() > 0 && !rows.is_done());
+        let inside = row.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
+        Ok::<_, Failure>(line.max(rows.position().line().saturating_sub(inside + ended)))
+    };
+    let (mut header, mut row) = (ByteRecord::new(), ByteRecord::new());
+    for _ in 0..=above {
+        next(&mut header)?;
+    }
+    let wanted = header.iter().enumerate().filter_map(|(at, name)| Some((at, cells.find(name)?)));
+    let wanted: Vec<_> = wanted.collect();
+    loop {
+        let line = next(&mut row)?;
+        let broken = |cause| Failure(Some(line), Cause::Syntax(cause));
+        if row.as_slice() == LAST_ROW || row.is_empty() {
+            return Ok(());
+        } else if row.as_slice().ends_with(LAST_ROW) {
+            return Err(broken("a quote is never closed".into()));
+        } else if row.as_slice().trim().is_empty() || row == header {
+            continue;
+        }
+        let too_long = row.iter().skip(header.len()).any(|cell| !cell.trim().is_empty());
+        let too_short = wanted.iter().any(|&(at, cell)| {
+            at >= row.len() && matches!(cells.field(cell), Field::Code | Field::Label)
+        });
+        if too_long || too_short {
+            let (found, expected) = (row.len(), header.len());
+            return Err(broken(format!("it has {found} fields and the header has {expected}")));
+        }
+        for &(at, cell) in &wanted {
+            let value = row.get(at).map(unix_line_ends);
+            cells.set(cell, value).map_err(|cause| Failure(Some(line), cause))?;
+        }
+        if emit(cells, line)?.is_break() {
+            return Ok(());
+        }
+    }
+}
+
+/// Whatever changes a file's line ends changes those inside its cells too.
+fn unix_line_ends(cell: &[u8]) -> Vec<u8> {
+    match cell.find_byte(b'\r') {
+        Some(_) => cell.replace("\r\n", "\n").replace("\r", "\n"),
+        None => cell.into(),
+    }
+}

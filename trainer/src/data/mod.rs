@@ -1,0 +1,124 @@
+//! The one reader of data sets: JSON Lines, JSON arrays, delimited text and Parquet, plain or
+//! compressed. It streams, and keeps only the columns that it knows a use for.
+
+mod columns;
+mod dataset;
+mod delimited;
+mod json;
+mod parquet;
+mod source;
+
+pub use columns::{Columns, Field};
+pub use dataset::{Dataset, Example, Row, Source};
+pub use source::MAX_ROW_BYTES;
+
+use columns::Cells;
+use source::Text;
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+/// Why a data file could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
+pub struct DataError {
+    /// The file.
+    pub path: PathBuf,
+    /// The line, or in Parquet the row, where the trouble is.
+    pub line: Option<u64>,
+    /// The trouble.
+    pub cause: Cause,
+}
+
+/// What was wrong with a data file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It could not be read or decompressed.
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// It is not valid Parquet.
+    #[error("{0}")]
+    Parquet(#[from] ::parquet::errors::ParquetError),
+    /// A row is not valid in the file's format.
+    #[error("broken row: {0}")]
+    Syntax(String),
+    /// It holds no rows.
+    #[error("the file has no rows")]
+    Empty,
+    /// A column is missing.
+    #[error("no {field} column (looked for {wanted}): name it with --{field}-column")]
+    NoColumn {
+        /// What the column should hold.
+        field: Field,
+        /// The names that were tried.
+        wanted: String,
+    },
+    /// Two columns have the same name.
+    #[error("two columns are named {0:?}: rename or remove one")]
+    RepeatedColumn(String),
+    /// A label is neither yes nor no.
+    #[error("the label {0:?} is not 0, 1, true or false")]
+    Label(String),
+}
+
+struct Failure(Option<u64>, Cause);
+
+impl<E: Into<Cause>> From<E> for Failure {
+    fn from(cause: E) -> Self {
+        Self(None, cause.into())
+    }
+}
+
+/// One row of a file, as it stands.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// The line where it starts; in a JSON array or Parquet, its number.
+    pub line: u64,
+    /// The function before any fix.
+    pub code: Option<Vec<u8>>,
+    /// Its label.
+    pub vulnerable: Option<bool>,
+    /// What else is known about it.
+    pub metadata: Vec<(Field, Box<str>)>,
+}
+
+/// The columns that a file's rows were taken from.
+pub type Taken = BTreeSet<(Field, String)>;
+
+/// Takes a row's cells and its line.
+type Emit<'a> = dyn FnMut(&mut Cells, u64) -> Result<ControlFlow<()>, Failure> + 'a;
+
+/// Hands each row of a file to `visit`, in order, until it breaks.
+pub fn read(
+    path: &Path,
+    columns: &Columns,
+    mut visit: impl FnMut(Record) -> ControlFlow<()>,
+) -> Result<Taken, DataError> {
+    let mut cells = Cells::new(columns, path);
+    let mut first_line = None;
+    let emit: &mut Emit<'_> = &mut |cells, line| {
+        first_line.get_or_insert(line);
+        Ok(visit(cells.take(line).map_err(|cause| Failure(Some(line), cause))?))
+    };
+    let outcome = dispatch(path, &mut cells, emit).and_then(|()| match first_line {
+        None => Err(Cause::Empty.into()),
+        line => cells.finish().map_err(|cause| Failure(line, cause)),
+    });
+    outcome.map_err(|Failure(line, cause)| DataError { path: path.into(), line, cause })
+}
+
+fn dispatch(path: &Path, cells: &mut Cells, emit: &mut Emit<'_>) -> Result<(), Failure> {
+    let text = Text::open(path)?;
+    if text.head().starts_with(b"PAR1") {
+        return parquet::read(path, cells, emit);
+    }
+    match text.head().trim_ascii_start() {
+        [] => Ok(()),
+        [b'{', ..] => json::read_lines(text, cells, emit),
+        [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']', ..]) => {
+            json::read_array(text, cells, emit)
+        }
+        _ => delimited::read(text, cells, emit),
+    }
+}

@@ -1,0 +1,68 @@
+//! The most frequent terms of a corpus.
+
+use super::Terms;
+use super::streams::{Gram, StreamReader};
+use crate::{Example, Progress};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::hash::Hash;
+use vulngate_core::text::TextMode;
+
+#[derive(Default)]
+struct Frequencies {
+    words: FxHashMap<Box<[u8]>, u64>,
+    longest_grams: FxHashMap<Gram, u64>,
+}
+
+/// Up to `limit` word terms and character terms, by total count and then by text.
+pub(super) fn most_frequent(
+    examples: &[Example<'_>],
+    mode: TextMode,
+    limit: usize,
+    progress: &Progress,
+) -> [Terms; 2] {
+    progress.stage("counting terms", examples.len());
+    // One table per thread: merging is the costly part. Sums of integers keep any split exact.
+    let share = examples.len().div_ceil(rayon::current_num_threads().min(8)).max(1);
+    let parts = examples.par_chunks(share).map(|part| count(part, mode, progress));
+    let all = parts.reduce(Frequencies::default, |a, b| Frequencies {
+        words: merge(a.words, b.words),
+        longest_grams: merge(a.longest_grams, b.longest_grams),
+    });
+    let mut grams = FxHashMap::default();
+    for (longest, count) in all.longest_grams {
+        longest.suffixes().for_each(|gram| *grams.entry(gram).or_insert(0) += count);
+    }
+    [top(all.words, limit, Vec::from), top(grams, limit, Gram::text)]
+}
+
+fn count(examples: &[Example<'_>], mode: TextMode, progress: &Progress) -> Frequencies {
+    let (mut seen, mut reader) = (Frequencies::default(), StreamReader::new(mode));
+    for example in examples {
+        reader.read(example.code, |streams, _| {
+            streams.for_each_word_term(|term| match seen.words.get_mut(term) {
+                Some(count) => *count += 1,
+                None => drop(seen.words.insert(term.into(), 1)),
+            });
+            streams.longest_grams().for_each(|g| *seen.longest_grams.entry(g).or_insert(0) += 1);
+        });
+        progress.advance(1);
+    }
+    seen
+}
+
+fn merge<K: Hash + Eq>(a: FxHashMap<K, u64>, b: FxHashMap<K, u64>) -> FxHashMap<K, u64> {
+    let (mut larger, smaller) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    smaller.into_iter().for_each(|(term, count)| *larger.entry(term).or_insert(0) += count);
+    larger
+}
+
+fn top<K>(counts: FxHashMap<K, u64>, limit: usize, text: impl Fn(K) -> Vec<u8>) -> Terms {
+    let mut all: Vec<_> = counts.values().copied().map(Reverse).collect();
+    let cut = if all.len() > limit { all.select_nth_unstable(limit).1.0 } else { 0 };
+    let kept = counts.into_iter().filter(|&(_, count)| count >= cut);
+    let mut kept: Vec<_> = kept.map(|(term, count)| (Reverse(count), text(term))).collect();
+    kept.sort_unstable();
+    kept.into_iter().take(limit).map(|(_, term)| term).collect()
+}

@@ -1,0 +1,204 @@
+//! Everything that is fitted before the network: vocabularies, IDF, SVD and scaling.
+
+mod frequent;
+mod informative;
+pub(crate) mod streams;
+mod svd;
+
+use crate::recipe::Selection;
+use crate::{Example, FitError, Progress, Recipe};
+use ndarray::Array2;
+use rayon::prelude::*;
+use vulngate_core::model::vocabulary::{character_bucket, word_bucket};
+use vulngate_core::text::{Reader, TextMode};
+use vulngate_core::{Count, Counter, TERMS, Tally, TermIndex};
+
+type Terms = Vec<Vec<u8>>;
+
+/// Places and values of a vector's non-zero entries, in order.
+pub type Sparse = Vec<(u16, f32)>;
+
+/// One function as the word, character and structural branches see it.
+#[derive(Clone, Debug, Default)]
+pub struct Input(pub [Sparse; 3]);
+
+/// One branch's terms and their weights.
+pub struct Vocabulary {
+    /// In the order that a model stores them.
+    pub terms: Vec<Vec<u8>>,
+    /// Smoothed inverse document frequencies.
+    pub idf: Vec<f32>,
+    /// The leading singular values of the TF-IDF matrix.
+    pub singular_values: Vec<f64>,
+    /// Terms by dimensions.
+    pub(crate) projection: Array2<f32>,
+}
+
+/// The mean and standard deviation of one structural count.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    pub mean: f32,
+    pub deviation: f32,
+}
+
+/// Fitted preprocessing. It can only be made from training rows.
+pub struct Features {
+    /// Of the words and of the characters.
+    pub vocabularies: [Vocabulary; 2],
+    pub(crate) scales: Vec<Scale>,
+    pub(crate) extractor: Extractor,
+}
+
+/// Turns code into counts.
+pub(crate) struct Extractor {
+    pub mode: TextMode,
+    pub logarithmic: bool,
+    pub counts: Vec<Count>,
+    index: TermIndex,
+}
+
+impl Features {
+    /// Fits on `examples`, and returns their inputs too.
+    pub fn fit(
+        examples: &[Example<'_>],
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<Input>), FitError> {
+        let ranked = match recipe.selection {
+            Selection::Frequent => {
+                frequent::most_frequent(examples, recipe.text_mode, 2 * TERMS, progress)
+            }
+            Selection::Informative => informative::most_informative(examples, recipe, progress),
+        };
+        let terms = arrange(ranked, crate::quantise::room_for_words(recipe.counts.len()));
+        let [words, characters] = terms.each_ref().map(|terms| terms.iter().map(Vec::as_slice));
+        let extractor = Extractor {
+            mode: recipe.text_mode,
+            logarithmic: recipe.logarithmic,
+            counts: recipe.counts.clone(),
+            index: TermIndex::new(words, characters),
+        };
+        progress.stage("weighing terms", 3);
+        let mut inputs = extractor.extract(examples);
+        progress.advance(1);
+        let scales = fit_scales(inputs.iter().map(|input| &input.0[2]), recipe.counts.len());
+        let mut branches = 0..;
+        let vocabularies = terms.map(|terms| Vocabulary {
+            idf: fit_idf(&inputs, branches.next().unwrap_or(0), terms.len()),
+            terms,
+            singular_values: Vec::new(),
+            projection: Array2::zeros((0, 0)),
+        });
+        let mut features = Self { vocabularies, scales, extractor };
+        inputs.par_iter_mut().for_each(|input| features.weigh(input));
+        features.vocabularies.par_iter_mut().enumerate().try_for_each(|(branch, vocabulary)| {
+            (vocabulary.singular_values, vocabulary.projection) =
+                svd::truncated_svd(&inputs, branch, vocabulary.terms.len())?;
+            progress.advance(1);
+            Ok::<_, FitError>(())
+        })?;
+        Ok((features, inputs))
+    }
+
+    /// The inputs of any functions. Their labels are not read.
+    pub fn transform(&self, examples: &[Example<'_>]) -> Vec<Input> {
+        let mut inputs = self.extractor.extract(examples);
+        inputs.par_iter_mut().for_each(|input| self.weigh(input));
+        inputs
+    }
+
+    /// Applies IDF, the L2 norm and the scaling.
+    fn weigh(&self, Input([words, characters, structure]): &mut Input) {
+        for (entries, vocabulary) in [words, characters].into_iter().zip(&self.vocabularies) {
+            entries.iter_mut().for_each(|(term, value)| *value *= vocabulary.idf[*term as usize]);
+            normalise(entries);
+        }
+        standardise(structure, &self.scales);
+    }
+}
+
+impl Extractor {
+    fn extract(&self, examples: &[Example<'_>]) -> Vec<Input> {
+        let reader = || Box::new(Reader::new(self.mode, self.index.counter()));
+        let inputs = examples.par_iter().map_init(reader, |reader, example| {
+            reader.push(example.code);
+            reader.finish(|counter, tally| {
+                let [words, characters] = counter.counts().each_ref().map(|counts| {
+                    let mut entries =
+                        Vec::with_capacity(counts.iter().filter(|&&n| n != 0).count());
+                    let present = (0..).zip(counts).filter(|&(_, &n)| n != 0);
+                    entries
+                        .extend(present.map(|(term, &n)| (term, frequency(n, self.logarithmic))));
+                    entries
+                });
+                Input([words, characters, structure(tally, &self.counts, self.logarithmic)])
+            })
+        });
+        inputs.collect()
+    }
+}
+
+pub(crate) fn frequency(count: u16, logarithmic: bool) -> f32 {
+    if logarithmic { 1.0 + libm::logf(count.into()) } else { count.into() }
+}
+
+/// Scales to an L2 norm of one.
+pub(crate) fn normalise(entries: &mut Sparse) {
+    let norm = entries.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
+    entries.iter_mut().for_each(|(_, value)| *value /= norm.max(f32::MIN_POSITIVE));
+}
+
+pub(crate) fn structure(tally: &Tally, counts: &[Count], logarithmic: bool) -> Sparse {
+    let values = counts.iter().map(|&count| tally.get(count) as f32);
+    (0..).zip(values.map(|value| if logarithmic { libm::log1pf(value) } else { value })).collect()
+}
+
+/// Keeps the best terms that a model has room for, in its order.
+fn arrange([words, mut characters]: [Terms; 2], mut room: usize) -> [Terms; 2] {
+    let mut kept = Vec::new();
+    for term in words {
+        // Leave three bytes for each term still to come.
+        if kept.len() < TERMS && term.len() + 3 * (TERMS - kept.len() - 1) <= room {
+            room -= term.len();
+            kept.push(term);
+        }
+    }
+    kept.sort_by_cached_key(|term| (word_bucket(term), term.clone()));
+    characters.truncate(TERMS);
+    characters.sort_by_cached_key(|term| (character_bucket(term), term.clone()));
+    [kept, characters]
+}
+
+fn fit_idf(inputs: &[Input], branch: usize, terms: usize) -> Vec<f32> {
+    let mut documents = vec![0u32; terms];
+    for &(term, _) in inputs.iter().flat_map(|input| &input.0[branch]) {
+        documents[usize::from(term)] += 1;
+    }
+    let idf = |with: u32| 1.0 + libm::log((1 + inputs.len()) as f64 / f64::from(1 + with));
+    documents.into_iter().map(|with| idf(with) as f32).collect()
+}
+
+pub(crate) fn fit_scales<'a>(rows: impl Iterator<Item = &'a Sparse>, width: usize) -> Vec<Scale> {
+    let (mut sums, mut total) = (vec![(0.0, 0.0); width], 0.0);
+    for row in rows {
+        total += 1.0;
+        for &(at, value) in row {
+            let (sum, squares) = &mut sums[usize::from(at)];
+            (*sum, *squares) = (*sum + f64::from(value), *squares + f64::from(value).powi(2));
+        }
+    }
+    let scale = |(sum, squares): (f64, f64)| {
+        let (mean, mean_square) = (sum / total, squares / total);
+        // A constant is left unscaled, as scikit-learn leaves it.
+        let variance = mean_square - mean * mean;
+        let deviation = if variance > 1e-10 * mean_square { variance.sqrt() } else { 1.0 };
+        Scale { mean: mean as f32, deviation: deviation as f32 }
+    };
+    sums.into_iter().map(scale).collect()
+}
+
+pub(crate) fn standardise(row: &mut Sparse, scales: &[Scale]) {
+    for ((_, value), scale) in row.iter_mut().zip(scales) {
+        *value = (*value - scale.mean) / scale.deviation;
+    }
+}

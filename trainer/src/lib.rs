@@ -1,0 +1,31 @@
+//! The host side of vulngate: data sets, fitting, evaluation and audits.
+#![deny(unsafe_code, missing_docs)]
+
+pub mod calibrate;
+mod counterfactual;
+pub mod data;
+pub mod evaluation;
+pub mod explain;
+pub mod features;
+mod fingerprint;
+mod fit;
+pub mod folds;
+mod logistic;
+mod network;
+pub mod output;
+mod progress;
+mod quantise;
+mod random;
+pub mod recipe;
+
+pub use data::Example;
+pub use evaluation::score_all;
+pub use fingerprint::fingerprint;
+pub use fit::{FitError, Fitted, MIN_CLASS_ROWS, Part, Partition, Prepared, fit};
+pub use network::Network;
+pub use progress::Progress;
+pub use recipe::Recipe;
+
+fn knob(name: &str, d: f32) -> f32 {
+    std::env::var(name).map_or(d, |v| v.parse().unwrap())
+}

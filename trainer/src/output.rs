@@ -1,0 +1,49 @@
+//! Files that appear whole or not at all.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+/// Writes beside `path` and then renames, so a failure leaves what was there untouched.
+pub fn write_atomically(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    // Renaming would replace a link or a device such as /dev/stdout, not write to it.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        let mut out = BufWriter::new(std::fs::File::create(path)?);
+        return fill(&mut out).and_then(|()| out.flush());
+    }
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(match path.metadata() {
+        Ok(existing) => existing.permissions(),
+        Err(_) => std::os::unix::fs::PermissionsExt::from_mode(0o666),
+    });
+    let mut out = BufWriter::new(builder.prefix(".vulngate").tempfile_in(folder(path))?);
+    fill(&mut out)?;
+    let file = out.into_inner()?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Fails now if `path` could not be written later, before minutes of work are lost.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    match path.metadata() {
+        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(existing) if !existing.is_file() => Ok(()),
+        _ => tempfile::tempfile_in(folder(path)).map(drop),
+    }
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A user's text for a CSV cell. A leading apostrophe keeps spreadsheets from running it.
+pub fn csv_text(text: &str) -> String {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    if is_formula { format!("'{text}") } else { text.into() }
+}

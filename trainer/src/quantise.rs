@@ -1,0 +1,174 @@
+//! Rounds a fitted network to the model file's integers.
+
+use crate::FitError;
+use crate::calibrate::{Calibration, to_fixed};
+use crate::features::{Features, Vocabulary};
+use crate::network::{Network, Vector, rows, vectors};
+use vulngate_core::model::format::{
+    Contents, Head, MAX_BYTES, Provenance, StructureBranch, TermBranch,
+};
+use vulngate_core::model::vocabulary::{BUCKETS, character_bucket, word_bucket};
+use vulngate_core::text::PADDING;
+use vulngate_core::{TERMS, WIDTH};
+
+/// The bytes left for the text of word terms in a model with so many structural counts.
+pub(crate) fn room_for_words(counts: usize) -> usize {
+    let term_tables = 2 * (2 * (BUCKETS + 1) + TERMS * (2 + 1 + WIDTH)) + (2 + 5) * TERMS;
+    let structure = counts * (1 + 4 + WIDTH);
+    let head = 3 * WIDTH * (4 + 8);
+    let lengths_and_provenance = 300;
+    MAX_BYTES - term_tables - structure - head - lengths_and_provenance
+}
+
+/// A model file, with the calibration and a threshold in units of 2^-16.
+pub(crate) fn encode(
+    features: &Features,
+    network: &Network,
+    (calibration, threshold): (Calibration, i32),
+    provenance: Provenance<'_>,
+) -> Result<Vec<u8>, FitError> {
+    if network.weights.iter().any(|weight| !weight.is_finite()) {
+        return Err(FitError::Numeric);
+    }
+    let [words, characters] = &features.vocabularies;
+    let word_tables = TermTables::new(words, word_bucket, network, 0);
+    let character_tables = TermTables::new(characters, character_bucket, network, 1);
+    let ends = words.terms.iter().scan(0, |end, term| {
+        *end += term.len() as u16;
+        Some(*end)
+    });
+    let word_starts: Vec<_> = [0].into_iter().chain(ends).flat_map(u16::to_le_bytes).collect();
+    let padded = characters.terms.iter().map(|term| [&[PADDING; 5][term.len()..], term].concat());
+    let counts: Vec<_> = features.extractor.counts.iter().map(|&count| count as u8).collect();
+    let [gains, structure_rows, bias] = structure_tables(features, network);
+    let (weights, shift) = head_weights(network);
+    let scalars = vectors(&network.weights)[rows::SCALARS];
+    // A gate this far below the others is shut.
+    let scalar = |at: usize| match network.branches.get(at) {
+        Some(false) => i32::MIN,
+        _ => to_fixed(scalars[at].into()),
+    };
+    let contents = Contents {
+        text_mode: features.extractor.mode as u8,
+        logarithmic: features.extractor.logarithmic,
+        rectified: network.rectified,
+        word_text: &words.terms.concat(),
+        word_starts: &word_starts,
+        character_text: &padded.flatten().collect::<Vec<_>>(),
+        words: word_tables.borrow(),
+        characters: character_tables.borrow(),
+        structure: StructureBranch {
+            counts: &counts,
+            gains: &gains,
+            rows: &structure_rows,
+            bias: &bias,
+        },
+        head: Head {
+            weights: &weights,
+            shift,
+            bias: std::array::from_fn(scalar),
+            slope: to_fixed(calibration.slope),
+            offset: to_fixed(calibration.offset),
+            threshold,
+        },
+        provenance,
+    };
+    contents.encode(&mut [0; MAX_BYTES]).map(Vec::from).ok_or(FitError::TooLarge)
+}
+
+/// A branch's projection and bias. A branch that takes no part has zeros.
+fn branch_weights(network: &Network, branch: usize, len: usize) -> (Vec<Vector>, Vector) {
+    let weights = vectors(&network.weights);
+    match network.branches[branch] {
+        true => (weights[rows::PROJECTION[branch]..][..len].into(), weights[rows::BIAS + branch]),
+        false => (vec![[0.0; WIDTH]; len], [0.0; WIDTH]),
+    }
+}
+
+fn largest(values: &[f32]) -> f64 {
+    values.iter().fold(0.0, |top, value| value.abs().max(top)).into()
+}
+
+/// A row as multiples of `step`.
+fn round_row(row: &Vector, step: f64) -> [u8; WIDTH] {
+    row.map(|weight| (f64::from(weight) / step).round() as i8 as u8)
+}
+
+fn bias_table(bias: [f64; WIDTH]) -> Vec<u8> {
+    bias.into_iter().flat_map(|bias| to_fixed(bias).to_le_bytes()).collect()
+}
+
+struct TermTables {
+    buckets: Vec<u8>,
+    idf: Vec<u8>,
+    gains: Vec<u8>,
+    scale: u32,
+    rows: Vec<u8>,
+    bias: Vec<u8>,
+}
+
+impl TermTables {
+    fn new(
+        vocabulary: &Vocabulary,
+        bucket: fn(&[u8]) -> usize,
+        network: &Network,
+        branch: usize,
+    ) -> Self {
+        let (projection, bias) = branch_weights(network, branch, vocabulary.terms.len());
+        let units = f64::from(1 << 24);
+        let scale =
+            (largest(projection.as_flattened()) / 127.0 * 256.0 / 255.0 * units).ceil().max(1.0);
+        let gain_step = scale / units / 256.0;
+        let gain = |row: &Vector| (largest(row) / 127.0 / gain_step).ceil().max(1.0) as u8;
+        let first_term = |at| vocabulary.terms.partition_point(|term| bucket(term) < at) as u16;
+        let idf = vocabulary.idf.iter().map(|idf| (idf * 4096.0).round() as u16);
+        let rows = projection.iter().map(|row| round_row(row, f64::from(gain(row)) * gain_step));
+        Self {
+            buckets: (0..=BUCKETS).map(first_term).flat_map(u16::to_le_bytes).collect(),
+            idf: idf.flat_map(u16::to_le_bytes).collect(),
+            gains: projection.iter().map(gain).collect(),
+            scale: scale as u32,
+            rows: rows.flatten().collect(),
+            bias: bias_table(bias.map(f64::from)),
+        }
+    }
+
+    fn borrow(&self) -> TermBranch<'_> {
+        let Self { buckets, idf, gains, scale, rows, bias } = self;
+        TermBranch { buckets, idf, gains, scale: *scale, rows, bias }
+    }
+}
+
+/// Gains, rows and bias.
+fn structure_tables(features: &Features, network: &Network) -> [Vec<u8>; 3] {
+    let (projection, bias) = branch_weights(network, 2, features.scales.len());
+    let (mut gains, mut rows, mut bias) = (Vec::new(), Vec::new(), bias.map(f64::from));
+    for (row, scale) in projection.iter().zip(&features.scales) {
+        let (units, deviation) = (2f64.powi(32), f64::from(scale.deviation));
+        let gain = (largest(row) / 127.0 / deviation * units).ceil().max(1.0) as u32;
+        let step = f64::from(gain) / units;
+        let rounded = round_row(row, step * deviation);
+        // The mean is folded in after rounding, so the rounding error is centred like the count.
+        for (bias, entry) in bias.iter_mut().zip(rounded) {
+            *bias -= f64::from(entry as i8) * step * f64::from(scale.mean);
+        }
+        gains.extend(gain.to_le_bytes());
+        rows.extend(rounded);
+    }
+    [gains, rows, bias_table(bias)]
+}
+
+/// The weights, and the most fraction bits that they all fit in.
+fn head_weights(network: &Network) -> (Vec<u8>, u8) {
+    let weights = vectors(&network.weights);
+    let mut all = Vec::new();
+    for (branch, at) in (0..3).flat_map(|branch| (0..WIDTH).map(move |at| (branch, at))) {
+        let (row, factor) = network.output(branch);
+        all.extend((0..3).map(|gate| weights[rows::GATE + 3 * gate + branch][at]));
+        all.push(factor * weights[row][at]);
+    }
+    let fits = |shift: &u8| largest(&all) * f64::from(1 << shift) <= f64::from(i16::MAX);
+    let shift = (0..=16).rev().find(fits).unwrap_or(0);
+    let rounded = all.iter().map(|weight| (weight * (1 << shift) as f32).round() as i16);
+    (rounded.flat_map(i16::to_le_bytes).collect(), shift)
+}

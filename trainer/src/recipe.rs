@@ -1,0 +1,114 @@
+//! A recipe is data: the settings of the one trainer.
+
+use vulngate_core::Count;
+use vulngate_core::text::TextMode;
+
+/// How a model is fitted.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// The name that the model records.
+    pub name: &'static str,
+    /// How text is read.
+    pub text_mode: TextMode,
+    /// Whether counts enter as logarithms.
+    pub logarithmic: bool,
+    /// Whether each branch ends in a ReLU.
+    pub rectified: bool,
+    /// The structural branch's inputs.
+    pub counts: Vec<Count>,
+    /// How the vocabularies are chosen.
+    pub selection: Selection,
+    /// How the weights are found.
+    pub optimiser: Optimiser,
+    /// What they minimise.
+    pub loss: Loss,
+    /// How the branches are combined.
+    pub fusion: Fusion,
+    /// Which of the word, character and structural branches take part.
+    pub branches: [bool; 3],
+    /// The source of every random choice.
+    pub seed: u64,
+}
+
+/// How a vocabulary is chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// The most frequent terms.
+    Frequent,
+    /// Frequent terms that explain what the structural counts leave unexplained.
+    Informative,
+}
+
+/// How the weights are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optimiser {
+    /// The paper's full-batch gradient descent, with the SVD projections fixed.
+    FullBatch,
+    /// AdamW on small batches, projections included, from the mean of several such networks.
+    Distilled,
+}
+
+/// Changes to the class-weighted cross-entropy. Zero turns each off.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Loss {
+    /// The exponent of the focal loss.
+    pub focal_gamma: f32,
+    /// How far each label moves towards a half.
+    pub label_smoothing: f32,
+}
+
+/// How the branches are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fusion {
+    /// A softmax gate weighs them for each function.
+    Gate,
+    /// They weigh the same.
+    Average,
+    /// Each has output weights of its own.
+    Concatenate,
+}
+
+/// The seed unless another is given.
+pub const DEFAULT_SEED: u64 = 42;
+
+impl Recipe {
+    /// The pipeline that the paper ran.
+    pub fn paper() -> Self {
+        Self {
+            name: "paper",
+            text_mode: TextMode::Raw,
+            logarithmic: false,
+            rectified: false,
+            counts: Count::ALL[..Count::Numbers as usize].to_vec(),
+            selection: Selection::Frequent,
+            optimiser: Optimiser::FullBatch,
+            loss: Loss::default(),
+            fusion: Fusion::Gate,
+            branches: [true; 3],
+            seed: DEFAULT_SEED,
+        }
+    }
+
+    /// The name and the options that differ from it, for a model's provenance.
+    pub(crate) fn describe(&self) -> String {
+        let options = [("focal", self.loss.focal_gamma), ("smoothing", self.loss.label_smoothing)];
+        let used = options.iter().filter(|(_, value)| *value != 0.0);
+        used.fold(self.name.into(), |text, (name, value)| format!("{text} {name}={value}"))
+    }
+}
+
+impl Default for Recipe {
+    /// The best recipe that we know for real code.
+    fn default() -> Self {
+        Self {
+            name: "default",
+            text_mode: TextMode::Tokens,
+            logarithmic: true,
+            rectified: true,
+            counts: Count::ALL[Count::Numbers as usize..].to_vec(),
+            selection: Selection::Informative,
+            optimiser: Optimiser::Distilled,
+            ..Self::paper()
+        }
+    }
+}
