@@ -24,7 +24,7 @@ impl Inspect {
     pub fn run(self) -> Result<()> {
         let (model, bytes) = ModelOption { model: self.file.or(self.model.model) }.load()?;
         let contents = model.contents();
-        let (head, provenance) = (&contents.head, &contents.provenance);
+        let (head, provenance) = (contents.head.scalars(), contents.provenance());
         let rows = |rows: Rows<'_>| {
             let sha256: String = rows.checksum.iter().map(|byte| format!("{byte:02x}")).collect();
             json!({ "rows": rows.total, "vulnerable": rows.vulnerable, "sha256": sha256 })

@@ -73,14 +73,11 @@ counts! {
     Returns "`return`",
     Breaks "`break` and `continue`",
     Sizeofs "`sizeof`",
-    Nulls "null pointers",
     SignedTypes "signed integer types",
     UnsignedTypes "unsigned integer types",
     ByteTypes "byte types",
-    Voids "`void`",
-    Consts "`const`",
-    Statics "`static`",
-    Structs "`struct`",
+
+    OtherKeywords "`void`, `const`, `static`, `struct` and null",
 
     Names "other names",
     UnboundedCalls "unbounded string functions",
@@ -95,10 +92,6 @@ counts! {
 
     Tokens "tokens",
     Depth "deepest nesting",
-    DepthSum "nesting summed over statements",
-    Calls "calls",
-    DistinctNames "distinct names",
-    Parameters "commas before the body",
     AllocationProducts "`*` in allocation arguments",
     BarePrints "formatted output without a literal",
     ReleasedNames "mentions of a released name",
@@ -116,13 +109,21 @@ impl Count {
     }
 }
 
-/// The value of every [`Count`] for one function. Values saturate.
+const RAW_COUNTS: usize = Count::Numbers as usize;
+
+/// The value of every [`Count`] for one function. Those of raw text saturate at 32 bits, and
+/// those of tokens at 16.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tally([u32; Count::ALL.len()]);
+#[repr(C)]
+pub struct Tally {
+    tokens: [u16; (Count::ALL.len() - RAW_COUNTS).next_multiple_of(2)],
+    raw: [u32; RAW_COUNTS],
+}
 
 impl Default for Tally {
+    #[inline(always)]
     fn default() -> Self {
-        Self([0; Count::ALL.len()])
+        Self { tokens: [0; _], raw: [0; _] }
     }
 }
 
@@ -130,18 +131,38 @@ impl Tally {
     /// The value of one count.
     #[inline]
     pub fn get(&self, count: Count) -> u32 {
-        self.0.get(count as usize).copied().unwrap_or(0)
-    }
-
-    #[inline]
-    pub(crate) fn add(&mut self, count: Count, amount: u32) {
-        self.set(count, self.get(count).saturating_add(amount));
-    }
-
-    #[inline]
-    pub(crate) fn set(&mut self, count: Count, value: u32) {
-        if let Some(slot) = self.0.get_mut(count as usize) {
-            *slot = value;
+        match self.tokens.get((count as usize).wrapping_sub(RAW_COUNTS)) {
+            Some(&value) => value.into(),
+            None => self.raw.get(count as usize).copied().unwrap_or(0),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_raw(&mut self, count: Count, amount: u32) {
+        if let Some(value) = self.raw.get_mut(count as usize) {
+            *value = value.saturating_add(amount);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn increment(&mut self, count: Count) {
+        if let Some(value) = self.tokens.get_mut((count as usize).wrapping_sub(RAW_COUNTS)) {
+            *value = value.saturating_add(1);
+        }
+    }
+
+    pub(crate) fn raise(&mut self, count: Count, to: u32) {
+        if let Some(value) = self.tokens.get_mut((count as usize).wrapping_sub(RAW_COUNTS)) {
+            *value = to.clamp((*value).into(), u16::MAX.into()) as u16;
+        }
+    }
+
+    /// The number of tokens of all classes.
+    pub(crate) fn sum_of_classes(&self) -> u32 {
+        self.tokens
+            .iter()
+            .take(Count::Tokens as usize - RAW_COUNTS)
+            .map(|&value| u32::from(value))
+            .sum()
     }
 }

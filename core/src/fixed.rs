@@ -58,21 +58,72 @@ fn exp_negative(x: u32) -> u32 {
         let next = (product * u32::from(factor) + (1 << 15)) >> 16;
         product = core::hint::select_unpredictable(x >> bit & 1 == 1, next, product);
     }
-    product.div_ceil(2)
+    (product + 1) >> 1
 }
 
 /// Shares that add up to one, from logits in units of 2^-16.
 pub(crate) fn softmax<const N: usize>(logits: [i32; N]) -> [Fraction; N] {
-    let top = logits.into_iter().max().unwrap_or(0);
-    let powers = logits.map(|logit| exp_negative(top.abs_diff(logit)));
-    // The top logit contributes 2^15, and a power shifted by 16 is at most 2^31.
-    let total = powers.iter().sum::<u32>().max(1);
-    powers.map(|power| Fraction(((power << 16) + total / 2) / total))
+    let (top, mut shares, mut total) =
+        (logits.iter().fold(i32::MIN, |top, &logit| top.max(logit)), [Fraction(0); N], 0);
+    for (share, logit) in shares.iter_mut().zip(logits) {
+        share.0 = exp_negative(top.abs_diff(logit));
+        total += share.0;
+    }
+    // The top logit contributes 2^15, and no power is larger, so one shifted by 16 fits.
+    for share in &mut shares {
+        share.0 = ((share.0 << 16) + total / 2) / total.max(1);
+    }
+    shares
 }
 
-#[inline]
-pub(crate) fn saturate(value: i64) -> i32 {
-    value.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+/// `(value >> shift) + bias`, saturating. `value` is below 2^62 in size.
+#[cfg_attr(feature = "std", inline)]
+#[cfg_attr(not(feature = "std"), inline(never))]
+pub(crate) fn rescale(value: i64, shift: u8, bias: i32) -> i32 {
+    let sum = (value >> (shift & 31)) + i64::from(bias);
+    i32::try_from(sum).unwrap_or(if sum < 0 { i32::MIN } else { i32::MAX })
+}
+
+/// The quotient, or 0 for a divisor of 0.
+#[cfg_attr(feature = "std", inline)]
+#[cfg_attr(not(feature = "std"), inline(never))]
+pub(crate) fn divide(value: u64, by: u32) -> u64 {
+    if cfg!(feature = "std") {
+        value.checked_div(by.into()).unwrap_or(0)
+    } else {
+        long_division(value, by)
+    }
+}
+
+/// A device has no divider, and the compiler's 64-bit routine is large. `by` is below 2^31.
+fn long_division(value: u64, by: u32) -> u64 {
+    let (high, mut bits) = ((value >> 32) as u32, value as u32);
+    let Some(quotient) = high.checked_div(by) else { return 0 };
+    let mut remainder = high - quotient * by;
+    for _ in 0..32 {
+        // The quotient moves in from the right as the dividend moves out.
+        (remainder, bits) = (remainder << 1 | bits >> 31, bits << 1);
+        if remainder >= by {
+            (remainder, bits) = (remainder - by, bits | 1);
+        }
+    }
+    u64::from(quotient) << 32 | u64::from(bits)
+}
+
+/// Rounded down. `value` is below 2^56.
+pub(crate) fn square_root(value: u64) -> u32 {
+    if cfg!(feature = "std") { value.isqrt() as u32 } else { root_by_digits(value) }
+}
+
+fn root_by_digits(value: u64) -> u32 {
+    let (mut bits, mut root, mut remainder) = (value << 8, 0u32, 0u32);
+    for _ in 0..28 {
+        (remainder, bits, root) = (remainder << 2 | (bits >> 62) as u32, bits << 2, root << 1);
+        if remainder > 2 * root {
+            (remainder, root) = (remainder - 2 * root - 1, root + 1);
+        }
+    }
+    root
 }
 
 #[cfg(test)]
@@ -94,6 +145,17 @@ mod tests {
             let exact = 1.0 / (1.0 + (-f64::from(logit) / 65536.0).exp());
             let got = f64::from(Logit(logit).probability().0) / 65536.0;
             assert!((got - exact).abs() < 1e-4, "{logit}: {got} against {exact}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn a_device_divides_and_takes_roots_as_a_host_does(value: u64, by in 0..1u32 << 31, shift in 0..31u32) {
+            let (value, by) = (value >> (2 * shift), by >> shift);
+            assert_eq!(long_division(value, by), value.checked_div(by.into()).unwrap_or(0));
+            assert_eq!(u64::from(root_by_digits(value >> 8)), (value >> 8).isqrt());
         }
     }
 

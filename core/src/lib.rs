@@ -59,7 +59,19 @@ pub use fixed::{Fraction, Logit, ONE};
 #[cfg(feature = "std")]
 pub use index::{IndexCounter, IndexedModel, TermIndex};
 pub use model::{BUILTIN_MODEL, Model, ModelError, TERMS, WIDTH};
-pub use network::{Branches, Score};
-pub use scanner::{Function, Scanner};
+pub use network::{Fusion, Projection, Score};
+pub use scanner::{Function, Rules, Scanner, WithCues, WithoutCues};
 pub use scorer::Scorer;
 pub use split::{Damage, DamageKind, Definition};
+
+/// Property tests that try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,6 +1,6 @@
 //! From counts to a score: TF-IDF, the three projections, the gate and the output, in integers.
 
-use crate::fixed::{ln, saturate, softmax};
+use crate::fixed::{divide, ln, rescale, softmax, square_root};
 use crate::model::format::TermBranch;
 use crate::model::i32s;
 use crate::{Fraction, Logit, Model, TERMS, Tally, TermCounts, WIDTH};
@@ -18,48 +18,87 @@ pub struct Score {
     pub gates: [Fraction; 3],
 }
 
-/// The outputs of the word, character and structural branches, in units of 2^-16.
-pub type Branches = [[i32; WIDTH]; 3];
+/// The output of one branch, in units of 2^-16.
+pub type Projection = [i32; WIDTH];
+
+/// What the branches have added to the three gates' logits, and each branch's own logit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fusion {
+    /// Each product is below 2^43, so 96 of them fit.
+    gating: [i64; 3],
+    outputs: [i64; 3],
+}
 
 impl Model<'_> {
-    /// The first half of scoring: each branch's counts, weighted and projected.
-    pub fn project(&self, terms: &TermCounts, tally: &Tally) -> Branches {
-        let mut branches = [[0; WIDTH]; 3];
-        let [words, characters, structure] = &mut branches;
-        self.project_terms(&self.contents.words, self.highest_idf[0], &terms[0], words);
-        self.project_terms(&self.contents.characters, self.highest_idf[1], &terms[1], characters);
-        self.project_structure(tally, structure);
-        branches
+    /// Scores a function from its counts. One branch at a time keeps a device's stack small.
+    #[inline]
+    pub fn judge(&self, terms: &TermCounts, tally: &Tally) -> Score {
+        let mut fusion = Fusion::default();
+        self.add_branches(terms, tally, &mut fusion);
+        self.fuse(&fusion)
     }
 
-    /// The second half: the gate, the output and the calibration.
     #[inline(never)]
-    pub fn fuse(&self, branches: &Branches) -> Score {
-        let head = &self.contents.head;
+    fn add_branches(&self, terms: &TermCounts, tally: &Tally, fusion: &mut Fusion) {
+        let mut projection = [0; WIDTH];
+        for branch in 0..3 {
+            self.project(branch, terms, tally, &mut projection);
+            self.add_branch(branch, &projection, fusion);
+        }
+    }
+
+    /// Weighs and projects the counts of the word (0), character (1) or structural (2) branch.
+    #[inline]
+    pub fn project(&self, branch: usize, terms: &TermCounts, tally: &Tally, out: &mut Projection) {
+        *out = [0; WIDTH];
+        let tables = if branch == 0 { &self.contents.words } else { &self.contents.characters };
+        match (terms.get(branch), self.highest_idf.get(branch)) {
+            (Some(counts), Some(&highest_idf)) => {
+                self.project_terms(tables, highest_idf, counts, out)
+            }
+            _ => self.project_structure(tally, out),
+        }
+    }
+
+    /// Passes one branch's projection through the gate's and the output's weights.
+    #[inline(never)]
+    pub fn add_branch(&self, branch: usize, projection: &Projection, fusion: &mut Fusion) {
+        let weights = self.contents.head.weights.as_chunks::<2>().0.as_chunks::<4>().0;
+        let (Some(weights), Some(output)) =
+            (weights.as_chunks::<WIDTH>().0.get(branch), fusion.outputs.get_mut(branch))
+        else {
+            return;
+        };
         let floor = if self.contents.rectified { 0 } else { i32::MIN };
-        let weights = head.weights.as_chunks::<8>().0.as_chunks::<WIDTH>().0;
-        // Each product is below 2^46, so 96 of them fit.
-        let (mut gating, mut outputs) = ([0i64; 3], [0i64; 3]);
-        for ((values, weights), output) in branches.iter().zip(weights).zip(&mut outputs) {
-            for (&value, &[a, b, c, d, e, f, g, h]) in values.iter().zip(weights) {
-                let value = value.max(floor);
-                if cfg!(feature = "std") || value != 0 {
-                    gating[0] += wide_product(value, [a, b]);
-                    gating[1] += wide_product(value, [c, d]);
-                    gating[2] += wide_product(value, [e, f]);
-                    *output += wide_product(value, [g, h]);
-                }
+        let mut sums = [fusion.gating[0], fusion.gating[1], fusion.gating[2], *output];
+        for (&value, weights) in projection.iter().zip(weights) {
+            // In units of 2^-12, so that it usually fits 16 bits.
+            let value = ((value.max(floor) >> 3) + 1) >> 1;
+            if cfg!(feature = "std") || value != 0 {
+                sums.iter_mut()
+                    .zip(weights)
+                    .for_each(|(sum, &weight)| *sum += wide_product(value, weight));
             }
         }
-        let rescale = |sum: i64, bias: i32| saturate((sum >> (head.shift & 31)) + i64::from(bias));
-        let ([a, b, c], [x, y, z, output_bias]) = (gating, head.bias);
-        let gates = softmax([rescale(a, x), rescale(b, y), rescale(c, z)]);
-        let shares = gates.iter().zip(outputs);
-        let fused: i64 = shares.map(|(g, sum)| i64::from(g.0) * i64::from(rescale(sum, 0))).sum();
-        let raw = saturate((fused >> 16) + i64::from(output_bias));
-        let scaled = (i64::from(raw) * i64::from(head.slope)) >> 16;
-        let logit = Logit(saturate(scaled + i64::from(head.offset)));
-        Score { logit, probability: logit.probability(), flagged: logit >= self.threshold(), gates }
+        [fusion.gating[0], fusion.gating[1], fusion.gating[2], *output] = sums;
+    }
+
+    /// The softmax gate, the output and the calibration.
+    #[inline(never)]
+    pub fn fuse(&self, fusion: &Fusion) -> Score {
+        let (head, shift) =
+            (self.contents.head.scalars(), self.contents.head.shift.wrapping_sub(4));
+        let mut logits = [0; 3];
+        for ((logit, &sum), bias) in logits.iter_mut().zip(&fusion.gating).zip(head.bias) {
+            *logit = rescale(sum, shift, bias);
+        }
+        let (gates, mut fused) = (softmax(logits), 0);
+        for (gate, &sum) in gates.iter().zip(&fusion.outputs) {
+            fused += i64::from(gate.0) * i64::from(rescale(sum, shift, 0));
+        }
+        let raw = rescale(fused, 16, head.bias[3]);
+        let logit = Logit(rescale(i64::from(raw) * i64::from(head.slope), 16, head.offset));
+        Score { logit, probability: logit.probability(), flagged: logit.0 >= head.threshold, gates }
     }
 
     /// Below 2^16 either way: `1 + ln(65535)` is 12.1, in units of 2^-12.
@@ -76,9 +115,14 @@ impl Model<'_> {
         counts: &[u16; TERMS],
         sums: &mut [i32; WIDTH],
     ) {
-        // The L2 norm cancels any common factor, so values are scaled to just below 2^15.
-        let most = counts.iter().fold(0, |most, &count| most.max(count));
-        let highest = self.frequency(most) * u32::from(highest_idf);
+        // The L2 norm cancels any common factor, so values are scaled to below 2^15.
+        // Logarithms span so little that their worst case costs only three bits.
+        let most = if self.contents.logarithmic {
+            49_600
+        } else {
+            counts.iter().fold(0, |most, &count| most.max(count))
+        };
+        let highest = u32::from(most) * u32::from(highest_idf);
         let shift = 17u32.saturating_sub(highest.leading_zeros());
         let (idf, rows) = (branch.idf.as_chunks().0, branch.rows.as_chunks().0);
         let mut squares = 0u64;
@@ -96,10 +140,10 @@ impl Model<'_> {
         });
         // `squares` is below 2^39. A sum is at most 2^12 times the norm (Cauchy-Schwarz, with room
         // for rounding), and the factor at most 2^48 over the norm, so their product fits.
-        let norm = (squares << 16).isqrt();
-        let factor = (u64::from(branch.scale) << 24).checked_div(norm).unwrap_or(0) as i64;
+        let norm = square_root(squares << 16);
+        let factor = divide(u64::from(branch.scale) << 24, norm) as i64;
         for (sum, bias) in sums.iter_mut().zip(i32s(branch.bias)) {
-            *sum = saturate(((i64::from(*sum) * factor) >> 24) + i64::from(bias));
+            *sum = rescale(i64::from(*sum) * factor, 24, bias);
         }
     }
 
@@ -107,7 +151,7 @@ impl Model<'_> {
     fn project_structure(&self, tally: &Tally, sums: &mut [i32; WIDTH]) {
         let branch = &self.contents.structure;
         // Weights up to this keep the sums of all rows below 2^31.
-        let limit = (1u32 << 24).saturating_sub(1) / (branch.counts.len() as u32).max(1);
+        let limit = u64::from(((1 << 24) - 1) / (branch.counts.len() as u32).max(1));
         let rows = i32s(branch.gains).zip(branch.rows.as_chunks().0);
         for (count, (gain, row)) in self.counts().zip(rows) {
             let value = tally.get(count);
@@ -118,7 +162,7 @@ impl Model<'_> {
                     false => (value, 14),
                 };
                 let weight = (((u64::from(value) * u64::from(gain as u32)) >> (shift - 1)) + 1) / 2;
-                add_row(sums, row, weight.min(limit.into()) as i32);
+                add_row(sums, row, weight.min(limit) as i32);
             }
         }
         for (sum, bias) in sums.iter_mut().zip(i32s(branch.bias)) {
@@ -127,42 +171,65 @@ impl Model<'_> {
     }
 }
 
+#[cfg(feature = "std")]
 #[inline(always)]
-fn add_row(sums: &mut [i32; WIDTH], row: &[u8; WIDTH], weight: i32) {
+fn add_row(sums: &mut Projection, row: &[u8; WIDTH], weight: i32) {
     for (sum, &entry) in sums.iter_mut().zip(row) {
         *sum += weight * i32::from(entry as i8);
     }
 }
 
-/// The exact product, from two 32-bit ones where there is no 64-bit multiplier.
-#[inline(always)]
-fn wide_product(value: i32, weight: [u8; 2]) -> i64 {
-    let weight = i32::from(i16::from_le_bytes(weight));
-    if cfg!(feature = "std") {
-        return i64::from(value) * i64::from(weight);
+/// Unrolled by hand, because a build that is optimised for size would not do it.
+#[cfg(not(feature = "std"))]
+#[inline(never)]
+fn add_row(sums: &mut Projection, row: &[u8; WIDTH], weight: i32) {
+    macro_rules! add {
+        ($sums:ident, $row:ident, $($at:literal)*) => { $($sums[$at] += weight * i32::from($row[$at] as i8);)* };
     }
-    (i64::from((value >> 16) * weight) << 16) + i64::from((value & 0xffff) * weight)
+    for (sums, row) in sums.as_chunks_mut::<16>().0.iter_mut().zip(row.as_chunks::<16>().0) {
+        add!(sums, row, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    }
 }
 
-/// Most counts are zero, in no pattern that a branch predictor could learn.
+/// In 32 bits where that is exact, because a device has no 64-bit multiplier.
+#[inline(always)]
+fn wide_product(value: i32, weight: [u8; 2]) -> i64 {
+    let weight = i16::from_le_bytes(weight);
+    match i16::try_from(value) {
+        Ok(small) if !cfg!(feature = "std") => (i32::from(small) * i32::from(weight)).into(),
+        _ => i64::from(value) * i64::from(weight),
+    }
+}
+
+/// Most counts are zero.
 #[inline(always)]
 fn for_each_nonzero(counts: &[u16; TERMS], mut visit: impl FnMut(usize, u16)) {
     #[cfg(feature = "std")]
-    for (first, group) in (0..).step_by(64).zip(counts.chunks(64)) {
-        let mut present = 0u64;
-        for (at, eight) in (0..).step_by(8).zip(group.as_chunks::<8>().0) {
-            let zeros = wide::i16x8::from_array(eight.map(|n| n as i16)).simd_eq(wide::i16x8::ZERO);
-            present |= u64::from(!zeros.to_bitmask() & 0xff) << at;
+    {
+        use crate::index::for_each_at_least;
+        let (groups, rest) = counts.as_chunks::<64>();
+        for (first, group) in (0..).step_by(64).zip(groups) {
+            for_each_at_least(group, 1, |at, count| visit(first + at, count));
         }
-        while let Some(&count) = group.get(present.trailing_zeros() as usize) {
-            visit(first + present.trailing_zeros() as usize, count);
-            present &= present - 1;
+        if let Some(last) = rest.first_chunk::<{ TERMS % 64 }>() {
+            for_each_at_least(last, 1, |at, count| visit(TERMS - last.len() + at, count));
         }
     }
     #[cfg(not(feature = "std"))]
-    for (term, &count) in counts.iter().enumerate() {
+    for (at, four @ [a, b, c, d]) in counts.as_chunks().0.iter().enumerate() {
+        if a | b | c | d != 0 {
+            visit_four(4 * at, four, &mut visit);
+        }
+    }
+}
+
+/// Kept apart so that the loop over zeros has the registers to itself.
+#[cfg(not(feature = "std"))]
+#[inline(never)]
+fn visit_four(first: usize, counts: &[u16; 4], visit: &mut impl FnMut(usize, u16)) {
+    for (at, &count) in counts.iter().enumerate() {
         if count != 0 {
-            visit(term, count);
+            visit(first + at, count);
         }
     }
 }

@@ -26,38 +26,89 @@ impl Function<'_> {
     }
 }
 
+/// Whether a [`Scanner`] looks for cues: [`WithCues`] or [`WithoutCues`].
+#[expect(private_bounds, reason = "sealed")]
+pub trait Rules: Sealed {}
+
+trait Sealed: Default {
+    fn cues(&mut self) -> Option<&mut Cues>;
+}
+
+/// Looks for cues.
+#[derive(Default)]
+pub struct WithCues(Cues);
+
+/// Leaves the cues' code and memory out.
+#[derive(Default)]
+pub struct WithoutCues;
+
+impl Rules for WithCues {}
+impl Rules for WithoutCues {}
+
+impl Sealed for WithCues {
+    #[inline(always)]
+    fn cues(&mut self) -> Option<&mut Cues> {
+        Some(&mut self.0)
+    }
+}
+
+impl Sealed for WithoutCues {
+    #[inline(always)]
+    fn cues(&mut self) -> Option<&mut Cues> {
+        None
+    }
+}
+
 /// Scans a file that arrives in chunks of any size, in constant memory.
-pub struct Scanner<'m, C = TableCounter<'m>> {
+pub struct Scanner<'m, C = TableCounter<'m>, R = WithCues> {
     lexer: Lexer,
     splitter: Splitter,
-    judge: Judge<'m, C>,
+    judge: Judge<'m, C, R>,
 }
 
 /// Everything that forms an opinion of the current function.
-struct Judge<'m, C> {
+#[repr(C)]
+struct Judge<'m, C, R> {
+    features: Features<C>,
     model: &'m Model<'m>,
     score: Score,
     /// In raw mode, the offset up to which the features have the text.
     fed: usize,
-    cues: Cues,
-    features: Features<C>,
+    rules: R,
 }
 
 impl<'m> Scanner<'m> {
     /// A scanner that uses nothing but the model's own tables.
     #[inline(always)]
     pub fn new(model: &'m Model<'m>) -> Self {
-        Self::with_counter(model, TableCounter::new(model))
+        Self::with_rules(model)
     }
 }
 
-impl<'m, C: Counter> Scanner<'m, C> {
+impl<'m, R: Rules> Scanner<'m, TableCounter<'m>, R> {
+    /// The same, with a choice of rules, as in `Scanner::<_, WithoutCues>::with_rules(&model)`.
     #[inline(always)]
-    pub(crate) fn with_counter(model: &'m Model<'m>, counter: C) -> Self {
-        let features = Features::new(model.text_mode(), counter);
-        let judge =
-            Judge { model, score: Score::default(), fed: 0, cues: Cues::default(), features };
-        Self { lexer: Lexer::default(), splitter: Splitter::default(), judge }
+    pub fn with_rules(model: &'m Model<'m>) -> Self {
+        let mut scanner = Self::with_counter(model, TableCounter::blank);
+        scanner.judge.features.sink.attach(model);
+        scanner
+    }
+}
+
+impl<'m, C: Counter, R: Rules> Scanner<'m, C, R> {
+    #[inline(always)]
+    pub(crate) fn with_counter(model: &'m Model<'m>, counter: impl FnOnce() -> C) -> Self {
+        Self {
+            lexer: Lexer::default(),
+            splitter: Splitter::default(),
+            judge: Judge {
+                features: Features::new(model.text_mode(), counter),
+                model,
+                score: Score::default(),
+                fed: 0,
+                rules: R::default(),
+            },
+        }
     }
 
     /// Takes the next bytes of the file, and calls `found` for each function that they complete.
@@ -96,26 +147,30 @@ impl<'m, C: Counter> Scanner<'m, C> {
     }
 }
 
-struct Pass<'a, 'm, C> {
+struct Pass<'a, 'm, C, R> {
     splitter: &'a mut Splitter,
-    watcher: Watcher<'a, 'm, C>,
+    watcher: Watcher<'a, 'm, C, R>,
 }
 
-impl<C: Counter> TokenSink for Pass<'_, '_, C> {
-    #[inline]
+impl<C: Counter, R: Rules> TokenSink for Pass<'_, '_, C, R> {
+    #[inline(always)]
     fn token(&mut self, token: &Token<'_>) {
         self.splitter.token(token, &mut self.watcher);
     }
+
+    fn rare_token(&mut self, token: &Token<'_>) {
+        self.splitter.attend(token, &mut self.watcher);
+    }
 }
 
-struct Watcher<'a, 'm, C> {
-    judge: &'a mut Judge<'m, C>,
+struct Watcher<'a, 'm, C, R> {
+    judge: &'a mut Judge<'m, C, R>,
     chunk: &'a [u8],
     offset: usize,
     found: &'a mut dyn FnMut(Function<'_>),
 }
 
-impl<C: Counter> Watcher<'_, '_, C> {
+impl<C: Counter, R: Rules> Watcher<'_, '_, C, R> {
     /// In raw mode, hands over the chunk up to the offset `end`.
     fn feed(&mut self, end: usize) {
         let range = self.judge.fed.wrapping_sub(self.offset)..end.wrapping_sub(self.offset);
@@ -126,11 +181,13 @@ impl<C: Counter> Watcher<'_, '_, C> {
     }
 }
 
-impl<C: Counter> Observer for Watcher<'_, '_, C> {
+impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
     #[inline(never)]
     fn begin(&mut self, token: &Token<'_>) {
         self.judge.features.clear();
-        self.judge.cues.clear();
+        if let Some(cues) = self.judge.rules.cues() {
+            cues.clear();
+        }
         if self.judge.features.mode == TextMode::Raw {
             // The token may have begun in a chunk that is gone.
             self.judge.features.bytes(token.text());
@@ -138,20 +195,25 @@ impl<C: Counter> Observer for Watcher<'_, '_, C> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(feature = "std", inline(always))]
+    #[cfg_attr(not(feature = "std"), inline(never))]
     fn text(&mut self, token: &Token<'_>) {
         if self.judge.features.mode == TextMode::Tokens {
-            self.judge.features.token(token);
+            self.judge.features.text(token);
         }
     }
 
     #[inline]
     fn code(&mut self, token: &Token<'_>) {
-        self.judge.cues.token(token);
+        if let Some(cues) = self.judge.rules.cues() {
+            cues.token(token);
+        }
     }
 
     fn other_arm(&mut self) {
-        self.judge.cues.other_arm();
+        if let Some(cues) = self.judge.rules.cues() {
+            cues.other_arm();
+        }
     }
 
     #[inline(never)]
@@ -159,16 +221,13 @@ impl<C: Counter> Observer for Watcher<'_, '_, C> {
         self.feed(end);
         let Judge { model, features, score, .. } = self.judge;
         features.flush();
-        *score = model.fuse(&model.project(features.sink.counts(), &features.tally));
+        *score = model.judge(features.sink.counts(), &features.tally);
     }
 
     fn function(&mut self, definition: Definition<'_>) {
-        let (score, cues) = (self.judge.score, &self.judge.cues.found);
-        (self.found)(Function {
-            definition,
-            score,
-            cues: &cues.listed,
-            unlisted_cues: cues.unlisted,
-        });
+        let (score, found) = (self.judge.score, self.judge.rules.cues().map(|cues| &cues.found));
+        let (cues, unlisted_cues) =
+            found.map_or((&[][..], 0), |found| (&found.listed, found.unlisted));
+        (self.found)(Function { definition, score, cues, unlisted_cues });
     }
 }

@@ -11,14 +11,18 @@ pub struct Scorer<'m, C = TableCounter<'m>> {
 
 impl<'m> Scorer<'m> {
     /// A scorer that uses nothing but the model's own tables.
+    #[inline(always)]
     pub fn new(model: &'m Model<'m>) -> Self {
-        Self::with_counter(model, TableCounter::new(model))
+        let mut scorer = Self::with_counter(model, TableCounter::blank);
+        scorer.reader.features.sink.attach(model);
+        scorer
     }
 }
 
 impl<'m, C: Counter> Scorer<'m, C> {
-    pub(crate) fn with_counter(model: &'m Model<'m>, counter: C) -> Self {
-        Self { model, reader: Reader::new(model.text_mode(), counter) }
+    #[inline(always)]
+    pub(crate) fn with_counter(model: &'m Model<'m>, counter: impl FnOnce() -> C) -> Self {
+        Self { model, reader: Reader::with(model.text_mode(), counter) }
     }
 
     /// Takes the next bytes of the function.
@@ -29,7 +33,7 @@ impl<'m, C: Counter> Scorer<'m, C> {
     /// Ends the function and scores it. The scorer is then ready for the next.
     pub fn finish(&mut self) -> Score {
         let model = self.model;
-        self.reader.finish(|counter, tally| model.fuse(&model.project(counter.counts(), tally)))
+        self.reader.finish(|counter, tally| model.judge(counter.counts(), tally))
     }
 
     /// Takes the last bytes of a function, or all of them, and scores it.

@@ -115,6 +115,7 @@ pub fn logit<R: Real>(model: &Model<'_>, terms: &TermCounts, tally: &Tally) -> R
             }
         }
     }
+    let head = head.scalars();
     let gating: [R; 3] = core::array::from_fn(|gate| gating[gate] + fixed(head.bias[gate]));
     let top = gating.into_iter().fold(gating[0], larger);
     let [a, b, c] = gating.map(|gate| larger(gate - top, R::of(-30)).power());

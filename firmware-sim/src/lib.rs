@@ -7,7 +7,7 @@
 
 pub mod float;
 
-use vulngate_core::{Function, Model, Scanner};
+use vulngate_core::{Function, Model, Rules, Scanner};
 
 /// The most source in a frame: the size of a small UART buffer.
 pub const CHUNK: usize = 64;
@@ -46,8 +46,9 @@ pub const END_OF_FILE: u32 = 2;
 ///   verdict, the number of cues and the name's length; a CWE and a line per cue; the name;
 /// - per file: [`END_OF_FILE`], the clock, and the line of any damage or 0.
 #[inline(never)]
-pub fn serve(model: &Model<'_>, port: &mut impl Port) {
-    let (mut scanner, mut buffer) = (Scanner::new(model), [0; CHUNK]);
+pub fn serve<R: Rules>(model: &Model<'_>, port: &mut impl Port) {
+    let mut scanner = Scanner::<_, R>::with_rules(model);
+    let mut buffer = [0; CHUNK];
     while let Some(frame) = port.frame(&mut buffer) {
         port.clock();
         if frame.is_empty() {
@@ -64,7 +65,7 @@ fn report(function: &Function<'_>, port: &mut impl Port) {
     let (at, score, clock) = (&function.definition, function.score, port.clock());
     // A host's build of the core has room for more.
     let cues = function.cues.get(..8).unwrap_or(function.cues);
-    let name = at.name.get(..64).unwrap_or(at.name);
+    let name = at.name.get(..46).unwrap_or(at.name);
     port.send_words(&[
         FUNCTION,
         clock,

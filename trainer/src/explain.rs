@@ -76,7 +76,7 @@ impl<'m> Explainer<'m> {
         reader.push(code);
         let (terms, tally) = reader.finish(|counter, tally| (*counter.counts(), tally.clone()));
         let input = self.input(&terms, &tally);
-        let (slopes, slope) = (self.path_slopes(&input), to_real(contents.head.slope));
+        let (slopes, slope) = (self.path_slopes(&input), to_real(contents.head.scalars().slope));
         // Each input that is present: its branch and place, its count and its attribution.
         let mut present = Vec::new();
         for (branch, entries) in input.0.iter().enumerate() {
@@ -117,7 +117,11 @@ impl<'m> Explainer<'m> {
         let mut features: Vec<(_, f64)> = present.into_iter().map(feature).collect();
         features.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         let empty = f64::from(self.network.logit(&Input::default()));
-        Explanation { baseline: slope * empty + to_real(contents.head.offset), lines, features }
+        Explanation {
+            baseline: slope * empty + to_real(contents.head.scalars().offset),
+            lines,
+            features,
+        }
     }
 
     fn input(&self, terms: &TermCounts, tally: &Tally) -> Input {
@@ -197,7 +201,7 @@ fn dequantise(model: &Model<'_>) -> Network {
         }
     }
     weights[rows::SCALARS][..4]
-        .copy_from_slice(&contents.head.bias.map(|bias| to_real(bias) as f32));
+        .copy_from_slice(&contents.head.scalars().bias.map(|bias| to_real(bias) as f32));
     Network {
         weights: matrix,
         rectified: contents.rectified,

@@ -7,16 +7,17 @@ use crate::network::{Network, Vector, rows, vectors};
 use vulngate_core::model::format::{
     Contents, Head, MAX_BYTES, Provenance, StructureBranch, TermBranch,
 };
-use vulngate_core::model::vocabulary::{BUCKETS, character_bucket, word_bucket};
+use vulngate_core::model::vocabulary::{BUCKETS, FILTER_BYTES, Probe};
 use vulngate_core::text::PADDING;
 use vulngate_core::{TERMS, WIDTH};
 
 /// The bytes left for the text of word terms in a model with so many structural counts.
 pub(crate) fn room_for_words(counts: usize) -> usize {
-    let term_tables = 2 * (2 * (BUCKETS + 1) + TERMS * (2 + 1 + WIDTH)) + (2 + 5) * TERMS;
+    let term_tables =
+        2 * (FILTER_BYTES + 2 * (BUCKETS + 1) + TERMS * (2 + 1 + WIDTH)) + (2 + 5) * TERMS;
     let structure = counts * (1 + 4 + WIDTH);
     let head = 3 * WIDTH * (4 + 8);
-    let lengths_and_provenance = 300;
+    let lengths_and_provenance = 320;
     MAX_BYTES - term_tables - structure - head - lengths_and_provenance
 }
 
@@ -31,8 +32,8 @@ pub(crate) fn encode(
         return Err(FitError::Numeric);
     }
     let [words, characters] = &features.vocabularies;
-    let word_tables = TermTables::new(words, word_bucket, network, 0);
-    let character_tables = TermTables::new(characters, character_bucket, network, 1);
+    let word_tables = TermTables::new(words, Probe::of_word_term, network, 0);
+    let character_tables = TermTables::new(characters, Probe::of_character_term, network, 1);
     let ends = words.terms.iter().scan(0, |end, term| {
         *end += term.len() as u16;
         Some(*end)
@@ -48,6 +49,8 @@ pub(crate) fn encode(
         Some(false) => i32::MIN,
         _ => to_fixed(scalars[at].into()),
     };
+    let verdict = [to_fixed(calibration.slope), to_fixed(calibration.offset), threshold];
+    let (scalars, mut recorded) = ((0..4).map(scalar).chain(verdict), [0; 256]);
     let contents = Contents {
         text_mode: features.extractor.mode as u8,
         logarithmic: features.extractor.logarithmic,
@@ -66,12 +69,9 @@ pub(crate) fn encode(
         head: Head {
             weights: &weights,
             shift,
-            bias: std::array::from_fn(scalar),
-            slope: to_fixed(calibration.slope),
-            offset: to_fixed(calibration.offset),
-            threshold,
+            scalars: &scalars.flat_map(i32::to_le_bytes).collect::<Vec<_>>(),
         },
-        provenance,
+        provenance: provenance.encode(&mut recorded).ok_or(FitError::TooLarge)?,
     };
     contents.encode(&mut [0; MAX_BYTES]).map(Vec::from).ok_or(FitError::TooLarge)
 }
@@ -99,6 +99,7 @@ fn bias_table(bias: [f64; WIDTH]) -> Vec<u8> {
 }
 
 struct TermTables {
+    filter: [u8; FILTER_BYTES],
     buckets: Vec<u8>,
     idf: Vec<u8>,
     gains: Vec<u8>,
@@ -110,7 +111,7 @@ struct TermTables {
 impl TermTables {
     fn new(
         vocabulary: &Vocabulary,
-        bucket: fn(&[u8]) -> usize,
+        probe: fn(&[u8]) -> Probe,
         network: &Network,
         branch: usize,
     ) -> Self {
@@ -120,10 +121,16 @@ impl TermTables {
             (largest(projection.as_flattened()) / 127.0 * 256.0 / 255.0 * units).ceil().max(1.0);
         let gain_step = scale / units / 256.0;
         let gain = |row: &Vector| (largest(row) / 127.0 / gain_step).ceil().max(1.0) as u8;
-        let first_term = |at| vocabulary.terms.partition_point(|term| bucket(term) < at) as u16;
+        let first_term =
+            |at| vocabulary.terms.partition_point(|term| probe(term).bucket_number() < at) as u16;
         let idf = vocabulary.idf.iter().map(|idf| (idf * 4096.0).round() as u16);
         let rows = projection.iter().map(|row| round_row(row, f64::from(gain(row)) * gain_step));
+        let mut filter = [0; FILTER_BYTES];
+        for (byte, bit) in vocabulary.terms.iter().map(|term| probe(term).filter_bit()) {
+            filter[byte] |= 1 << bit;
+        }
         Self {
+            filter,
             buckets: (0..=BUCKETS).map(first_term).flat_map(u16::to_le_bytes).collect(),
             idf: idf.flat_map(u16::to_le_bytes).collect(),
             gains: projection.iter().map(gain).collect(),
@@ -134,8 +141,8 @@ impl TermTables {
     }
 
     fn borrow(&self) -> TermBranch<'_> {
-        let Self { buckets, idf, gains, scale, rows, bias } = self;
-        TermBranch { buckets, idf, gains, scale: *scale, rows, bias }
+        let Self { filter, buckets, idf, gains, scale, rows, bias } = self;
+        TermBranch { filter, buckets, idf, gains, scale: *scale, rows, bias }
     }
 }
 
@@ -168,7 +175,7 @@ fn head_weights(network: &Network) -> (Vec<u8>, u8) {
         all.push(factor * weights[row][at]);
     }
     let fits = |shift: &u8| largest(&all) * f64::from(1 << shift) <= f64::from(i16::MAX);
-    let shift = (0..=16).rev().find(fits).unwrap_or(0);
+    let shift = (4..=16).rev().find(fits).unwrap_or(4);
     let rounded = all.iter().map(|weight| (weight * (1 << shift) as f32).round() as i16);
     (rounded.flat_map(i16::to_le_bytes).collect(), shift)
 }

@@ -68,6 +68,10 @@ pub enum Fusion {
     Concatenate,
 }
 
+/// Counts that mirror another, or that a word term tells as well. Each would cost 37 bytes.
+const REDUNDANT: &[Count] =
+    &[Count::BlockEnds, Count::ParenEnds, Count::OtherMarks, Count::OtherKeywords, Count::Elses];
+
 /// The seed unless another is given.
 pub const DEFAULT_SEED: u64 = 42;
 
@@ -105,7 +109,11 @@ impl Default for Recipe {
             text_mode: TextMode::Tokens,
             logarithmic: true,
             rectified: true,
-            counts: Count::ALL[Count::Numbers as usize..].to_vec(),
+            counts: Count::ALL[Count::Numbers as usize..]
+                .iter()
+                .copied()
+                .filter(|count| !REDUNDANT.contains(count))
+                .collect(),
             selection: Selection::Informative,
             optimiser: Optimiser::Distilled,
             ..Self::paper()

@@ -69,7 +69,7 @@ impl Expression {
                 (self.product, self.unchecked, self.of_bytes) = (false, false, false);
             }
             kind if kind.is_name() || kind == Kind::Number => {
-                self.identity = join(self.identity, token.hash);
+                self.identity = join(self.identity, token.hash());
             }
             _ => {}
         }

@@ -114,7 +114,7 @@ impl Facts {
                 self.measured.insert(*identity);
                 self.measuring = None;
             } else if kind.is_name() || kind == Kind::Number {
-                *identity = join(*identity, token.hash);
+                *identity = join(*identity, token.hash());
             }
         }
         match kind {

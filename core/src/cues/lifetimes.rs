@@ -65,7 +65,7 @@ impl Lifetimes {
             }
             Kind::Delete => self.releasing = true,
             Kind::If | Kind::Else | Kind::Loop => self.guarded = true,
-            Kind::Return | Kind::Break | Kind::Qualifier if token.count != Count::Consts => {
+            Kind::Return | Kind::Break | Kind::Qualifier if token.count != Count::OtherKeywords => {
                 self.jump = Jump::Leave
             }
             Kind::Goto => self.jump = Jump::Goto,

@@ -141,19 +141,19 @@ impl Context {
             let path = &mut self.path;
             match self.previous {
                 [Kind::Member, owner] if owner.is_name() => {
-                    (path.whole, path.kind) = (join(path.whole, token.hash), Kind::Name);
+                    (path.whole, path.kind) = (join(path.whole, token.hash()), Kind::Name);
                 }
                 // `std::system` and `::system` are the library's; `Units::system` is not.
                 [Kind::Scope, owner] if owner.is_name() => {
                     path.kind = if path.kind == Kind::Std { kind } else { Kind::Name };
-                    (path.whole, path.root) = (token.hash, token.hash);
+                    (path.whole, path.root) = (token.hash(), token.hash());
                 }
                 before @ [Kind::Member, _] => {
-                    let whole = join(token.start as u32, token.hash);
+                    let whole = join(token.start as u32, token.hash());
                     *path = Path { whole, root: whole, before, kind: Kind::Name, constant };
                 }
                 before => {
-                    *path = Path { whole: token.hash, root: token.hash, before, kind, constant }
+                    *path = Path { whole: token.hash(), root: token.hash(), before, kind, constant }
                 }
             }
             path.constant = constant;

@@ -1,8 +1,8 @@
 //! An Aho-Corasick automaton that only counts.
 //!
-//! General matchers stop at every match, and here nearly every byte ends one. This one adds to a
-//! counter at every byte, without a branch, and walks four parts of the text at once to hide the
-//! latency of its table.
+//! General matchers branch at every byte on whether a match ends there. This one first walks four
+//! parts of the text at once, which hides the latency of its table, and notes each state. It then
+//! picks the states that end a term out of those notes, a vector at a time.
 #![expect(clippy::indexing_slicing, reason = "every index comes from the tables built here")]
 
 use crate::TERMS;
@@ -10,34 +10,29 @@ use std::collections::VecDeque;
 use std::vec;
 use std::vec::Vec;
 
-/// Counters: one per term, and spares that share the bytes which end no term.
-const SLOTS: usize = 512;
 const LANES: usize = 4;
+/// The most bytes that are walked before their states are looked at.
+pub(super) const PIECE: usize = 4096;
+const NO_TERM: u16 = u16::MAX;
 
 pub(super) struct Automaton {
     /// Per byte, where its row of `next` starts. Bytes in no pattern share row 0.
     rows: [u32; 256],
     /// By row and state. The length is a power of two, so a mask stands in for a bounds check.
     next: Vec<u16>,
-    /// Per state, the longest term that ends there, or a spare counter. Also a power of two.
-    slots: Vec<u16>,
-    /// Terms and the longest other term that each ends with, longest first.
-    suffixes: Vec<(u16, u16)>,
+    /// States below this end no term.
+    quiet: u16,
+    /// For each of the others, the longest term that ends there.
+    longest: Vec<u16>,
+    /// Per term, the longest other term that it ends with.
+    shorter: [u16; TERMS],
     /// The state depends on no more bytes than this.
     memory: usize,
-    start: u16,
-}
-
-/// Progress through one stream.
-pub(super) struct Run {
-    state: u16,
-    /// Bytes since the counters were last capped.
-    uncapped: usize,
-    hits: [u32; SLOTS],
+    pub(super) start: u16,
 }
 
 impl Automaton {
-    /// At most [`TERMS`] distinct patterns of 65 bytes or fewer, so states fit 16 bits. Streams
+    /// At most [`TERMS`] distinct patterns of 65 bytes or fewer, so states fit 15 bits. Streams
     /// are read as if they began with `prelude`.
     pub(super) fn new(patterns: &[Vec<u8>], prelude: &[u8]) -> Self {
         let (mut classes, mut width) = ([0; 256], 1);
@@ -61,10 +56,12 @@ impl Automaton {
             terms[state] = Some(term as u16);
         }
         // Breadth first, each state inherits from its longest proper suffix.
-        let (mut queue, mut suffixes) = (VecDeque::from([(0, 0)]), Vec::new());
+        let (mut queue, mut shorter, mut order) =
+            (VecDeque::from([(0, 0)]), [NO_TERM; TERMS], Vec::new());
         while let Some((state, suffix)) = queue.pop_front() {
+            order.push(state);
             match (terms[state], terms[suffix]) {
-                (Some(term), Some(shorter)) => suffixes.push((term, shorter)),
+                (Some(term), Some(inherited)) => shorter[usize::from(term)] = inherited,
                 (None, inherited) => terms[state] = inherited,
                 _ => {}
             }
@@ -76,84 +73,108 @@ impl Automaton {
                 }
             }
         }
-        suffixes.reverse();
-        let states = terms.len();
+        // Shallow states are the busy ones, so this order also keeps them together in the cache.
+        order.sort_by_key(|&state| terms[state].is_some());
+        let (states, mut number) = (order.len(), vec![0; order.len()]);
+        (0..).zip(&order).for_each(|(new, &old)| number[old] = new);
         let mut next = vec![0; (states * width).next_power_of_two()];
-        for (state, edges) in trie.chunks(width).enumerate() {
-            edges.iter().enumerate().for_each(|(class, &to)| next[class * states + state] = to);
+        for (new, &old) in order.iter().enumerate() {
+            for (class, &to) in trie[old * width..][..width].iter().enumerate() {
+                next[class * states + new] = number[usize::from(to)];
+            }
         }
-        terms.resize(states.next_power_of_two(), None);
-        let spares = (TERMS as u16..SLOTS as u16).cycle();
         let rows = classes.map(|class| (class * states) as u32);
         let step = |state: u16, &byte| next[rows[usize::from(byte)] as usize + usize::from(state)];
+        let longest: Vec<_> = order.iter().filter_map(|&state| terms[state]).collect();
         Self {
             start: prelude.iter().fold(0, step),
-            slots: terms.iter().zip(spares).map(|(term, spare)| term.unwrap_or(spare)).collect(),
+            quiet: (states - longest.len()) as u16,
             memory: patterns.iter().map(Vec::len).max().unwrap_or(0),
             rows,
             next,
-            suffixes,
+            longest,
+            shorter,
         }
     }
 
-    pub(super) fn start(&self) -> Run {
-        Run { state: self.start, uncapped: 0, hits: [0; SLOTS] }
-    }
-
-    pub(super) fn feed(&self, run: &mut Run, text: &[u8]) {
-        // Capping every 2^16 bytes keeps the counters, and the sums in `counts`, far below 2^31.
-        for piece in text.chunks(1 << 16) {
-            if run.uncapped >= 1 << 16 {
-                run.hits = run.hits.map(|hits| hits.min(u16::MAX.into()));
-                run.uncapped = 0;
+    /// Counts the terms that end in `text`. `visited` is room for its states.
+    pub(super) fn count(
+        &self,
+        state: &mut u16,
+        text: &[u8],
+        visited: &mut [u16; PIECE],
+        counts: &mut [u16; TERMS],
+    ) {
+        for piece in text.chunks(PIECE) {
+            *state = self.walk(*state, piece, &mut visited[..piece.len()]);
+            let groups = &mut visited[..piece.len().next_multiple_of(64)];
+            groups[piece.len()..].fill(0);
+            for group in groups.as_chunks::<64>().0 {
+                for_each_at_least(group, self.quiet, |_, state| {
+                    let mut term = self.longest[usize::from(state - self.quiet)];
+                    while let Some(count) = counts.get_mut(usize::from(term)) {
+                        (*count, term) = (count.saturating_add(1), self.shorter[usize::from(term)]);
+                    }
+                });
             }
-            run.uncapped += piece.len();
-            self.walk(run, piece);
         }
     }
 
-    fn walk(&self, run: &mut Run, mut text: &[u8]) {
-        let (Some(next_mask), Some(slot_mask)) =
-            (self.next.len().checked_sub(1), self.slots.len().checked_sub(1))
-        else {
-            return;
+    fn walk(&self, first: u16, text: &[u8], visited: &mut [u16]) -> u16 {
+        let Some(mask) = self.next.len().checked_sub(1) else { return 0 };
+        let next = &self.next[..=mask];
+        let step = |state: &mut u16, byte: u8| {
+            *state = next[(self.rows[usize::from(byte)] as usize + usize::from(*state)) & mask];
+            *state
         };
-        let (next, slots) = (&self.next[..=next_mask], &self.slots[..=slot_mask]);
-        let step = |state: usize, byte: u8| {
-            usize::from(next[(self.rows[usize::from(byte)] as usize + state) & next_mask])
-        };
-        let mut count = |state: &mut usize, byte: u8| {
-            *state = step(*state, byte);
-            run.hits[usize::from(slots[*state & slot_mask]) % SLOTS] += 1;
-        };
-        let mut state = usize::from(run.state);
-        let len = text.len() / LANES;
-        if len > self.memory {
+        let (mut states, mut done, len) = ([first; LANES], 0, text.len() / LANES);
+        if len >= self.memory {
+            // A lane finds its first state from the bytes before it.
+            let [b, c, d] = [1, 2, 3].map(|lane| &text[lane * len - self.memory..lane * len]);
+            for ((&b, &c), &d) in b.iter().zip(c).zip(d) {
+                _ = [step(&mut states[1], b), step(&mut states[2], c), step(&mut states[3], d)];
+            }
             let [a, b, c, d] = core::array::from_fn(|lane| &text[lane * len..][..len]);
-            // A lane finds its first state from the end of the lane before.
-            let mut later = [0; LANES - 1];
-            for at in len - self.memory..len {
-                later = [step(later[0], a[at]), step(later[1], b[at]), step(later[2], c[at])];
-            }
+            let mut rest = &mut *visited;
+            let [w, x, y, z] =
+                core::array::from_fn(|_| &mut rest.split_off_mut(..len).unwrap_or_default()[..len]);
             for at in 0..len {
-                count(&mut state, a[at]);
-                count(&mut later[0], b[at]);
-                count(&mut later[1], c[at]);
-                count(&mut later[2], d[at]);
+                w[at] = step(&mut states[0], a[at]);
+                x[at] = step(&mut states[1], b[at]);
+                y[at] = step(&mut states[2], c[at]);
+                z[at] = step(&mut states[3], d[at]);
             }
-            (state, text) = (later[2], &text[LANES * len..]);
+            done = LANES * len;
         }
-        text.iter().for_each(|&byte| count(&mut state, byte));
-        run.state = state as u16;
+        let [.., mut state] = states;
+        visited[done..]
+            .iter_mut()
+            .zip(&text[done..])
+            .for_each(|(to, &byte)| *to = step(&mut state, byte));
+        state
     }
+}
 
-    pub(super) fn counts(&self, run: &Run, counts: &mut [u16; TERMS]) {
-        let mut hits = run.hits;
-        for &(term, shorter) in &self.suffixes {
-            hits[usize::from(shorter) % SLOTS] += hits[usize::from(term) % SLOTS];
-        }
-        for (count, &hits) in counts.iter_mut().zip(&hits) {
-            *count = (hits as i32).min(u16::MAX.into()) as u16;
-        }
+/// Visits the places and values that are at least `low`, which is from 1 to 2^15. They follow no
+/// pattern that a branch predictor could learn.
+#[inline(always)]
+pub(crate) fn for_each_at_least<const N: usize>(
+    values: &[u16; N],
+    low: u16,
+    mut visit: impl FnMut(usize, u16),
+) {
+    const { assert!(N <= 64 && N.is_multiple_of(16)) };
+    let mut found = 0u64;
+    for (at, sixteen) in (0..).step_by(16).zip(values.as_chunks::<16>().0) {
+        let values = wide::i16x16::from_array(sixteen.map(|value| value as i16));
+        // A value of 2^15 or more brings its own top bit.
+        found |= u64::from(
+            (values.simd_gt(wide::i16x16::splat((low - 1) as i16)) | values).to_bitmask(),
+        ) << at;
+    }
+    while found != 0 {
+        let at = found.trailing_zeros() as usize % N;
+        visit(at, values[at]);
+        found &= found - 1;
     }
 }

@@ -4,7 +4,8 @@ mod automaton;
 
 use crate::text::Sink;
 use crate::{Counter, Model, Scanner, Scorer, TERMS, TermCounts};
-use automaton::{Automaton, Run};
+pub(crate) use automaton::for_each_at_least;
+use automaton::{Automaton, PIECE};
 use std::vec::Vec;
 
 /// Automata for a word and a character vocabulary. Threads can share one.
@@ -24,8 +25,14 @@ impl TermIndex {
 
     /// A counter of these terms.
     pub fn counter(&self) -> IndexCounter<'_> {
-        let runs = self.0.each_ref().map(Automaton::start);
-        IndexCounter { automata: &self.0, runs, used: false, counts: [[0; TERMS]; 2] }
+        let states = self.0.each_ref().map(|automaton| automaton.start);
+        IndexCounter {
+            automata: &self.0,
+            states,
+            used: false,
+            counts: [[0; TERMS]; 2],
+            visited: [0; PIECE],
+        }
     }
 }
 
@@ -56,42 +63,46 @@ impl<'m> IndexedModel<'m> {
 
     /// A scorer for one thread.
     pub fn scorer(&self) -> Scorer<'_, IndexCounter<'_>> {
-        Scorer::with_counter(&self.model, self.counter())
+        Scorer::with_counter(&self.model, || self.counter())
     }
 
     /// A scanner for one thread.
     pub fn scanner(&self) -> Scanner<'_, IndexCounter<'_>> {
-        Scanner::with_counter(&self.model, self.counter())
+        Scanner::with_counter(&self.model, || self.counter())
     }
 }
 
 /// Counts terms with a [`TermIndex`].
 pub struct IndexCounter<'i> {
     automata: &'i [Automaton; 2],
-    runs: [Run; 2],
+    states: [u16; 2],
     used: bool,
     counts: TermCounts,
+    visited: [u16; PIECE],
 }
 
 impl Sink for IndexCounter<'_> {
     fn streams(&mut self, words: &[u8], characters: &[u8]) {
         self.used = true;
-        self.automata[0].feed(&mut self.runs[0], words);
-        self.automata[1].feed(&mut self.runs[1], characters);
+        self.automata[0].count(&mut self.states[0], words, &mut self.visited, &mut self.counts[0]);
+        self.automata[1].count(
+            &mut self.states[1],
+            characters,
+            &mut self.visited,
+            &mut self.counts[1],
+        );
     }
 
     fn clear(&mut self) {
         if core::mem::take(&mut self.used) {
-            self.runs[0] = self.automata[0].start();
-            self.runs[1] = self.automata[1].start();
+            self.states = self.automata.each_ref().map(|automaton| automaton.start);
+            self.counts = [[0; TERMS]; 2];
         }
     }
 }
 
 impl Counter for IndexCounter<'_> {
-    fn counts(&mut self) -> &TermCounts {
-        self.automata[0].counts(&self.runs[0], &mut self.counts[0]);
-        self.automata[1].counts(&self.runs[1], &mut self.counts[1]);
+    fn counts(&self) -> &TermCounts {
         &self.counts
     }
 }

@@ -11,16 +11,21 @@ mod token;
 
 use crate::Count;
 use literal::Literal;
-pub(crate) use runs::{is_capitals, is_word_byte};
+use runs::Class;
+pub(crate) use runs::is_capitals;
+use runs::is_word_byte;
+#[cfg(feature = "std")]
+pub(crate) use runs::vector;
 use token::Symbol;
 pub(crate) use token::{Kind, Token, TokenSink};
 
 /// A longer token is cut to this many bytes.
-pub(crate) const MAX_TOKEN: usize = 96;
+pub(crate) const MAX_TOKEN: usize = if cfg!(feature = "std") { 200 } else { 48 };
 
 const NUMBER: Symbol = Symbol(Kind::Number, Count::Numbers);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
 enum Mode {
     #[default]
     Code,
@@ -44,29 +49,6 @@ enum Held {
     BackslashBlank,
 }
 
-/// How the fast path treats a token's first byte.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Start {
-    Letter,
-    /// Punctuation that is complete in one byte.
-    Single,
-    Operator,
-    Blank,
-    Newline,
-    Slow,
-}
-
-static STARTS: [Start; 256] = table!(256, |byte| match byte as u8 {
-    b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'0'..=b'9' => Start::Letter,
-    b'(' | b')' | b'{' | b'}' | b'[' | b']' | b';' | b',' | b'.' | b'?' | b'~' => Start::Single,
-    b'+' | b'-' | b'*' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!' | b':' => {
-        Start::Operator
-    }
-    b' ' | b'\t' => Start::Blank,
-    b'\n' => Start::Newline,
-    _ => Start::Slow,
-});
-
 #[derive(Clone, Copy, Debug, Default)]
 struct Place {
     line: u32,
@@ -75,6 +57,7 @@ struct Place {
 }
 
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Lexer {
     mode: Mode,
     held: Held,
@@ -90,7 +73,7 @@ pub(crate) struct Lexer {
 }
 
 impl Lexer {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn push(&mut self, chunk: &[u8], sink: &mut impl TokenSink) {
         let end = self.offset.wrapping_add(chunk.len());
         let mut rest = chunk;
@@ -98,9 +81,10 @@ impl Lexer {
             if self.held == Held::Nothing {
                 rest = match self.mode {
                     Mode::Code => self.whole_tokens(rest, end, sink),
-                    Mode::LineComment => after(rest, runs::until(rest, [b'\n'; 2])),
-                    Mode::BlockComment => after(rest, runs::until(rest, [b'*'; 2])),
-                    Mode::Literal(Literal::String) => after(rest, runs::until(rest, *b"\"%")),
+                    Mode::LineComment | Mode::BlockComment | Mode::Literal(Literal::String) => {
+                        after(rest, runs::prose(rest))
+                    }
+                    Mode::Word if self.text.first() != Some(&0xef) => self.rest_of_word(rest),
                     _ => rest,
                 };
             }
@@ -125,7 +109,7 @@ impl Lexer {
     }
 
     /// Takes tokens until one needs `step`. `end` is the offset just past `rest`.
-    #[inline]
+    #[inline(never)]
     fn whole_tokens<'a>(
         &mut self,
         mut rest: &'a [u8],
@@ -133,36 +117,46 @@ impl Lexer {
         sink: &mut impl TokenSink,
     ) -> &'a [u8] {
         while let [first, second, ..] = *rest {
-            let offset = end.wrapping_sub(rest.len());
-            let start = STARTS.get(usize::from(first)).copied().unwrap_or(Start::Slow);
-            let (symbol, len, hash) = if start == Start::Letter {
-                let (len, key) = runs::word(rest);
-                if len > MAX_TOKEN || matches!(rest.get(len), None | Some(b'\\' | b'"' | b'\'')) {
+            let class = runs::class(first);
+            let (symbol, len) = if class == Class::Letter {
+                let len = runs::word(rest);
+                if len > MAX_TOKEN
+                    || rest.get(len).is_none_or(|&next| runs::class(next) == Class::Quote)
+                {
                     break;
                 }
-                let hash = key.hash();
-                let word = names::lookup(&key, hash);
-                (core::hint::select_unpredictable(first <= b'9', NUMBER, word), len, hash)
-            } else if start == Start::Single {
-                (marks::single(first), 1, 0)
-            } else if start == Start::Operator && second != b'\\' {
-                marks::pair(first, second).map_or((marks::single(first), 1, 0), |pair| (pair, 2, 0))
-            } else if start == Start::Newline && !self.in_directive {
+                (if first <= b'9' { NUMBER } else { names::lookup(rest, len) }, len)
+            } else if class == Class::Single {
+                (marks::single(first), 1)
+            } else if class == Class::Blank {
+                rest = after(rest, runs::blanks(rest));
+                continue;
+            } else if first == b'\n' && !self.in_directive {
                 self.line_has_token = false;
-                self.end_line(offset);
+                self.end_line(end.wrapping_sub(rest.len()));
                 rest = after(rest, 1);
                 rest = after(rest, runs::blanks(rest));
                 continue;
-            } else if start == Start::Blank {
-                rest = after(rest, runs::blanks(rest));
-                continue;
+            } else if matches!(class, Class::Operator | Class::StarOrPercent) && second != b'\\' {
+                marks::pair(first, second).map_or((marks::single(first), 1), |pair| (pair, 2))
             } else {
                 break;
             };
             self.line_has_token = true;
-            let end = offset.wrapping_add(len);
-            sink.token(&token(symbol, rest, len, hash, self.place(offset), end));
+            let offset = end.wrapping_sub(rest.len());
+            sink.token(&token(symbol, rest, len, self.place(offset), offset.wrapping_add(len)));
             rest = after(rest, len + usize::from(rest.get(len) == Some(&b' ')));
+        }
+        rest
+    }
+
+    /// Takes what a chunk holds of a word that began before it.
+    fn rest_of_word<'a>(&mut self, mut rest: &'a [u8]) -> &'a [u8] {
+        while let [byte, tail @ ..] = rest
+            && is_word_byte(*byte)
+        {
+            let _ = self.text.push(*byte);
+            rest = tail;
         }
         rest
     }
@@ -218,10 +212,7 @@ impl Lexer {
             Mode::Number => self.emit(NUMBER, offset, sink),
             Mode::Word => match Literal::after_prefix(&self.text, byte) {
                 Some(literal) => return self.open_literal(literal, past, sink),
-                None => {
-                    let (_, key) = runs::word(&self.text);
-                    self.emit(names::lookup(&key, key.hash()), offset, sink);
-                }
+                None => self.emit(names::lookup(&self.text, self.text.len()), offset, sink),
             },
             Mode::Mark => match (self.text.first().copied().unwrap_or(0), byte) {
                 (b'/', b'/') => return self.mode = Mode::LineComment,
@@ -277,13 +268,16 @@ impl Lexer {
                 self.emit(Symbol(Kind::Directive, Count::Hashes), past, sink);
             }
             _ if is_word_byte(byte) => self.mode = Mode::Word,
-            _ if byte == b'/' || STARTS.get(usize::from(byte)) == Some(&Start::Operator) => {
+            _ if byte == b'/'
+                || matches!(runs::class(byte), Class::Operator | Class::StarOrPercent) =>
+            {
                 self.mode = Mode::Mark;
             }
             _ => self.emit(marks::single(byte), past, sink),
         }
     }
 
+    #[inline(never)]
     fn keep(&mut self, byte: u8) {
         // Past MAX_TOKEN the byte is dropped.
         let _ = self.text.push(byte);
@@ -292,10 +286,8 @@ impl Lexer {
     /// Sends the token in `text`.
     #[inline(never)]
     fn emit(&mut self, symbol: Symbol, end: usize, sink: &mut impl TokenSink) {
-        let is_word = matches!(self.mode, Mode::Word | Mode::Number);
-        let hash = if is_word { runs::word(&self.text).1.hash() } else { 0 };
         (self.mode, self.line_has_token) = (Mode::Code, true);
-        sink.token(&token(symbol, &self.text, self.text.len(), hash, self.began, end));
+        sink.rare_token(&token(symbol, &self.text, self.text.len(), self.began, end));
     }
 
     #[inline]
@@ -317,7 +309,7 @@ fn after(bytes: &[u8], len: usize) -> &[u8] {
 }
 
 #[inline]
-fn token(symbol: Symbol, source: &[u8], len: usize, hash: u32, at: Place, end: usize) -> Token<'_> {
+fn token(symbol: Symbol, source: &[u8], len: usize, at: Place, end: usize) -> Token<'_> {
     let (Symbol(kind, count), Place { line, column, offset: start }) = (symbol, at);
-    Token { kind, count, source, len, hash, line, column, start, end }
+    Token { kind, count, source, len, line, column, start, end }
 }

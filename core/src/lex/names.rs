@@ -19,21 +19,21 @@ const SPELLINGS: &[(Kind, Count, &str)] = &[
     (Kind::Try, Count::Names, "try"),
     (Kind::Catch, Count::Names, "catch"),
     (Kind::Sizeof, Count::Sizeofs, "sizeof"),
-    (Kind::Null, Count::Nulls, "NULL nullptr"),
+    (Kind::Null, Count::OtherKeywords, "NULL nullptr"),
     (Kind::Type, Count::SignedTypes, "int long short ssize_t off_t int16_t int32_t int64_t"),
     (Kind::Type, Count::UnsignedTypes, "unsigned size_t uint16_t uint32_t uint64_t u16 u32 u64"),
     (Kind::Type, Count::ByteTypes, "char uint8_t u8 u_char"),
-    (Kind::Type, Count::Voids, "void"),
+    (Kind::Type, Count::OtherKeywords, "void"),
     (Kind::Type, Count::Names, "bool float double signed auto"),
-    (Kind::Qualifier, Count::Consts, "const"),
+    (Kind::Qualifier, Count::OtherKeywords, "const"),
     (Kind::Qualifier, Count::Names, "volatile noexcept throw"),
     (Kind::Attribute, Count::Names, "__attribute__ __attribute __declspec alignas _Alignas asm"),
     (Kind::Attribute, Count::Names, "__asm__ decltype typeof __typeof__ _Pragma explicit"),
-    (Kind::Specifier, Count::Statics, "static"),
+    (Kind::Specifier, Count::OtherKeywords, "static"),
     (Kind::Specifier, Count::Names, "inline virtual friend constexpr"),
     (Kind::Extern, Count::Names, "extern"),
     (Kind::Typedef, Count::Names, "typedef"),
-    (Kind::Class, Count::Structs, "struct"),
+    (Kind::Class, Count::OtherKeywords, "struct"),
     (Kind::Class, Count::Names, "class union"),
     (Kind::Enum, Count::Names, "enum"),
     (Kind::Namespace, Count::Names, "namespace"),
@@ -61,73 +61,82 @@ const SPELLINGS: &[(Kind, Count, &str)] = &[
     (Kind::Exit, Count::Names, "exit _exit abort longjmp panic BUG"),
 ];
 
-/// The first 16 bytes of a word, padded with zeros.
-#[derive(Clone, Copy)]
-#[repr(align(4))]
-pub(super) struct Key(pub [u8; 16]);
-
-impl Key {
-    #[inline]
-    const fn lanes(&self) -> [u32; 4] {
-        let all = u128::from_le_bytes(self.0);
-        [all as u32, (all >> 32) as u32, (all >> 64) as u32, (all >> 96) as u32]
-    }
-
-    /// Feeds `Count::DistinctNames`, so it is frozen too.
-    #[inline]
-    pub(super) const fn hash(&self) -> u32 {
-        let [a, b, c, d] = self.lanes();
-        let low = a.wrapping_mul(0x9e37_79b1) ^ b.wrapping_mul(0x85eb_ca6b).rotate_left(16);
-        let high = c.wrapping_mul(0xc2b2_ae35).rotate_left(8) ^ d.rotate_left(5);
-        let mixed = low ^ high;
-        (mixed ^ mixed >> 15).wrapping_mul(0x2c1b_3c6d)
-    }
-}
-
 const GROUPS: usize = 64;
 const SLOTS: usize = 256;
-const ENTRIES: usize = 160;
+/// All spellings, and 16 bytes so that a host can load any of them whole.
+const POOL: usize = {
+    let (mut row, mut len) = (0, 16);
+    while let Some((_, [(.., text), ..])) = SPELLINGS.split_at_checked(row) {
+        (row, len) = (row + 1, len + text.len());
+    }
+    len
+};
 
 #[derive(Clone, Copy)]
+#[repr(C, align(4))]
 struct Entry {
-    key: Key,
+    /// The spelling's offset in the pool times 16, plus its length; 0 for a free slot.
+    place: u16,
     symbol: Symbol,
 }
 
+#[repr(C)]
 struct Table {
+    multiplier: u32,
     /// Per group of hashes, the shift that moves all its names to free slots.
     shifts: [u8; GROUPS],
-    slots: [u8; SLOTS],
-    entries: [Entry; ENTRIES],
+    slots: [Entry; SLOTS],
+    pool: [u8; POOL],
 }
 
+const LAST_MULTIPLIER: u32 = 0x9e37_79b1u32.wrapping_add(0x3c6e_f372u32.wrapping_mul(12));
 const PLAIN: Symbol = Symbol(Kind::Name, Count::Names);
+
+/// Five bytes and the length tell the spellings apart, so no loop is needed.
+#[inline(always)]
+const fn sample(word: &[u8]) -> u32 {
+    let ([first, second, ..], [.., last], Some((_, [left, right, ..]))) =
+        (word, word, word.split_at_checked((word.len() / 2).wrapping_sub(1)))
+    else {
+        return 0;
+    };
+    u32::from_le_bytes([*first, *second, *right, *last])
+        ^ (word.len() as u32) << 5
+        ^ (*left as u32) << 12
+}
 
 const fn group(hash: u32) -> usize {
     (hash >> 26) as usize
 }
 
 const fn slot(hash: u32, shift: u8) -> usize {
-    (hash >> 17).wrapping_add(shift as u32) as usize % SLOTS
+    (hash >> 18).wrapping_add(shift as u32) as usize % SLOTS
 }
 
 #[expect(clippy::indexing_slicing, reason = "evaluated by the compiler")]
 const fn build() -> Table {
-    let empty = Entry { key: Key([0; 16]), symbol: PLAIN };
-    let mut table = Table { shifts: [0; GROUPS], slots: [0; SLOTS], entries: [empty; ENTRIES] };
-    // Entry 0 stays empty, for the free slots.
-    let (mut row, mut used) = (0, 1);
+    let free = Entry { place: 0, symbol: PLAIN };
+    let mut table = Table {
+        multiplier: 0x9e37_79b1,
+        shifts: [0; GROUPS],
+        slots: [free; SLOTS],
+        pool: [0; POOL],
+    };
+    let (mut entries, mut used) = ([(0, free); SLOTS], 0);
+    let (mut row, mut filled) = (0, 0);
     while row < SPELLINGS.len() {
         let (kind, count, text) = SPELLINGS[row];
         let (mut at, mut len) = (0, 0);
         while at <= text.len() {
             if at == text.len() || text.as_bytes()[at] == b' ' {
-                assert!(len < 16, "a key must end in a zero to differ from longer words");
-                table.entries[used].symbol = Symbol(kind, count);
+                assert!(len > 1 && len < 16);
+                let word = table.pool.split_at(filled).0.split_at(filled - len).1;
+                let place = ((filled - len) * 16 + len) as u16;
+                entries[used] = (sample(word), Entry { place, symbol: Symbol(kind, count) });
                 (used, len) = (used + 1, 0);
             } else {
-                table.entries[used].key.0[len] = text.as_bytes()[at];
-                len += 1;
+                table.pool[filled] = text.as_bytes()[at];
+                (filled, len) = (filled + 1, len + 1);
             }
             at += 1;
         }
@@ -135,23 +144,26 @@ const fn build() -> Table {
     }
     let mut current = 0;
     while current < GROUPS {
-        let (mut slots, mut entry) = (table.slots, 1);
-        while entry < used {
-            let hash = table.entries[entry].key.hash();
+        let (mut slots, mut next) = (table.slots, 0);
+        while next < used {
+            let (hash, entry) = (entries[next].0.wrapping_mul(table.multiplier), entries[next].1);
             if group(hash) == current {
                 let at = slot(hash, table.shifts[current]);
-                if slots[at] != 0 {
+                if slots[at].place != 0 {
                     break;
                 }
-                slots[at] = entry as u8;
+                slots[at] = entry;
             }
-            entry += 1;
+            next += 1;
         }
-        if entry == used {
+        if next == used {
             (table.slots, current) = (slots, current + 1);
-        } else {
-            assert!(table.shifts[current] < u8::MAX, "two names collide: change `slot`");
+        } else if table.shifts[current] < 24 {
             table.shifts[current] += 1;
+        } else {
+            assert!(table.multiplier != LAST_MULTIPLIER, "two spellings have the same sample");
+            table.multiplier = table.multiplier.wrapping_add(0x3c6e_f372);
+            (table.shifts, table.slots, current) = ([0; GROUPS], [free; SLOTS], 0);
         }
     }
     table
@@ -159,12 +171,42 @@ const fn build() -> Table {
 
 static TABLE: Table = build();
 
-/// The meaning of a word, given its key and the key's hash.
-#[inline]
-pub(super) fn lookup(key: &Key, hash: u32) -> Symbol {
+/// The meaning of the word of `len` bytes that `source` starts with.
+#[inline(always)]
+pub(super) fn lookup(source: &[u8], len: usize) -> Symbol {
+    let word = source.get(..len).unwrap_or_default();
+    let hash = sample(word).wrapping_mul(TABLE.multiplier);
     let shift = TABLE.shifts.get(group(hash)).copied().unwrap_or(0);
-    let entry = TABLE.slots.get(slot(hash, shift)).copied().unwrap_or(0);
-    let Some(entry) = TABLE.entries.get(usize::from(entry)) else { return PLAIN };
-    let same = u128::from_le_bytes(entry.key.0) == u128::from_le_bytes(key.0);
-    core::hint::select_unpredictable(same, entry.symbol, PLAIN)
+    let Some(entry) = TABLE.slots.get(slot(hash, shift)) else { return PLAIN };
+    let (offset, known_len) = (usize::from(entry.place / 16), usize::from(entry.place % 16));
+    let known = || TABLE.pool.get(offset..).unwrap_or_default();
+    #[cfg(feature = "std")]
+    if let (Some(known), Some(source)) = (known().first_chunk(), source.first_chunk()) {
+        let same = (len == known_len) & (super::runs::vector::common_prefix(known, source) >= len);
+        return core::hint::select_unpredictable(same, entry.symbol, PLAIN);
+    }
+    let same = len == known_len && word.iter().zip(known()).all(|(a, b)| a == b);
+    if same { entry.symbol } else { PLAIN }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_is_found_and_no_near_miss_is() {
+        for &(kind, count, words) in SPELLINGS {
+            for word in words.split(' ') {
+                for tail in ["", " with room for a vector load"] {
+                    let text = [word, tail].concat();
+                    assert_eq!(lookup(text.as_bytes(), word.len()), Symbol(kind, count));
+                    for at in 0..word.len() {
+                        let mut changed = text.clone().into_bytes();
+                        changed[at] = b'Q';
+                        assert_eq!(lookup(&changed, word.len()), PLAIN);
+                    }
+                }
+            }
+        }
+    }
 }

@@ -117,6 +117,7 @@ impl Kind {
 
 /// A spelling's meaning: its kind, and the count that tallies it, which is frozen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(2))]
 pub(crate) struct Symbol(pub Kind, pub Count);
 
 #[derive(Clone, Copy, Debug)]
@@ -126,8 +127,6 @@ pub(crate) struct Token<'a> {
     /// Starts with the token's text. What follows lets a host copy a fixed width.
     pub source: &'a [u8],
     pub len: usize,
-    /// Of a word's first 16 bytes; 0 for other tokens.
-    pub hash: u32,
     pub line: u32,
     /// Bytes before it on its line.
     pub column: usize,
@@ -141,10 +140,22 @@ impl<'a> Token<'a> {
     pub(crate) fn text(&self) -> &'a [u8] {
         self.source.get(..self.len).unwrap_or_default()
     }
+
+    /// Identifies a name by its first 48 bytes. `Count::ReleasedNames` depends on it.
+    #[inline]
+    pub(crate) fn hash(&self) -> u32 {
+        let mix = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x9e37_79b1);
+        self.text().iter().take(48).fold(0, mix)
+    }
 }
 
 pub(crate) trait TokenSink {
     fn token(&mut self, token: &Token<'_>);
+
+    /// The same, off the lexer's fast path. A sink may take a way that needs less code.
+    fn rare_token(&mut self, token: &Token<'_>) {
+        self.token(token);
+    }
 
     /// Takes the offsets of a comment that has ended.
     fn comment(&mut self, _: core::ops::Range<usize>) {}

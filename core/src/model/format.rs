@@ -15,14 +15,8 @@ pub const MAX_BYTES: usize = 40 * 1024;
 
 const CRC: crc::Crc<u32, crc::NoTable> = crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC);
 
-/// The same in every version, like the trailing CRC, so that any release can tell what it holds.
-#[derive(Serialize, Deserialize)]
-struct Header {
-    magic: [u8; 4],
-    version: [u8; 2],
-    length: [u8; 4],
-}
-
+/// The magic, a `u16` version and a `u32` length. They and the trailing CRC are the same in every
+/// version, so that any release can tell what it holds.
 const HEADER_BYTES: usize = 10;
 
 /// Everything between the header and the CRC.
@@ -52,14 +46,15 @@ pub struct Contents<'a> {
     /// The gate and the output.
     #[serde(borrow)]
     pub head: Head<'a>,
-    /// Where the model came from. Scoring ignores it.
-    #[serde(borrow)]
-    pub provenance: Provenance<'a>,
+    /// A [`Provenance`] in postcard. Scoring ignores it, so a device need not link its decoder.
+    pub provenance: &'a [u8],
 }
 
 /// A vocabulary's hash table, IDF and projection.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct TermBranch<'a> {
+    /// A bit per value of 13 bits of a hash, set if some term has that value.
+    pub filter: &'a [u8],
     /// `u16`: each bucket's first term, and the number of terms.
     pub buckets: &'a [u8],
     /// `u16` per term, in units of 2^-12.
@@ -92,16 +87,34 @@ pub struct StructureBranch<'a> {
 pub struct Head<'a> {
     /// Four `i16` for each of the 96 branch outputs: three gate weights and the output weight.
     pub weights: &'a [u8],
-    /// The weights are in units of 2^-shift.
+    /// The weights are in units of 2^-shift. From 4 to 16.
     pub shift: u8,
-    /// Of the three gates and the output, in units of 2^-16.
+    /// Seven `i32` in units of 2^-16: the fields of [`Scalars`].
+    pub scalars: &'a [u8],
+}
+
+/// The single numbers of a [`Head`], in units of 2^-16.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scalars {
+    /// Of the three gates and the output.
     pub bias: [i32; 4],
-    /// The calibrated logit is `slope * logit + offset`, both in units of 2^-16.
+    /// The calibrated logit is `slope * logit + offset`.
     pub slope: i32,
     /// See `slope`.
     pub offset: i32,
-    /// The lowest calibrated logit that is flagged, in units of 2^-16.
+    /// The lowest calibrated logit that is flagged.
     pub threshold: i32,
+}
+
+impl Head<'_> {
+    /// Reads its single numbers.
+    #[inline(never)]
+    pub fn scalars(&self) -> Scalars {
+        let mut all = [0; 7];
+        all.iter_mut().zip(super::i32s(self.scalars)).for_each(|(to, from)| *to = from);
+        let [bias @ .., slope, offset, threshold] = all;
+        Scalars { bias, slope, offset, threshold }
+    }
 }
 
 /// What a model was trained on.
@@ -143,14 +156,27 @@ pub struct Rows<'a> {
     pub checksum: &'a [u8],
 }
 
+impl Provenance<'_> {
+    /// Writes it into `buffer`, if it fits.
+    pub fn encode<'b>(&self, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
+        postcard::to_slice(self, buffer).ok().map(|bytes| &*bytes)
+    }
+}
+
 impl<'a> Contents<'a> {
+    /// Where the model came from; all zeros if that was not recorded.
+    pub fn provenance(&self) -> Provenance<'a> {
+        postcard::from_bytes(self.provenance).unwrap_or_default()
+    }
+
     /// Checks the envelope and decodes what it holds.
     pub(super) fn decode(file: &'a [u8]) -> Result<Self, ModelError> {
         if file.iter().zip(MAGIC).any(|(&byte, expected)| byte != expected) {
             return Err(ModelError::NotAModel);
         }
-        let header: Header = postcard::from_bytes(file).map_err(|_| ModelError::Truncated)?;
-        let length = u32::from_le_bytes(header.length) as usize;
+        let (&[.., v0, v1, l0, l1, l2, l3], _) =
+            file.split_first_chunk::<HEADER_BYTES>().ok_or(ModelError::Truncated)?;
+        let length = u32::from_le_bytes([l0, l1, l2, l3]) as usize;
         if file.len() < length {
             return Err(ModelError::Truncated);
         }
@@ -158,7 +184,7 @@ impl<'a> Contents<'a> {
         if file.len() != length || CRC.checksum(sealed) != u32::from_le_bytes(*crc) {
             return Err(ModelError::Corrupt);
         }
-        match u16::from_le_bytes(header.version) {
+        match u16::from_le_bytes([v0, v1]) {
             VERSION => {}
             0 => return Err(ModelError::Invalid),
             newer => return Err(ModelError::Newer(newer)),
@@ -174,7 +200,7 @@ impl<'a> Contents<'a> {
         let (front, back) = buffer.split_at_mut_checked(HEADER_BYTES)?;
         let length = HEADER_BYTES + postcard::to_slice(self, back).ok()?.len() + 4;
         let (version, length_bytes) = (VERSION.to_le_bytes(), (length as u32).to_le_bytes());
-        postcard::to_slice(&Header { magic: MAGIC, version, length: length_bytes }, front).ok()?;
+        postcard::to_slice(&(MAGIC, version, length_bytes), front).ok()?;
         let file = buffer.get_mut(..length)?;
         let (sealed, crc) = file.split_last_chunk_mut()?;
         *crc = CRC.checksum(sealed).to_le_bytes();

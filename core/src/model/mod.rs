@@ -73,6 +73,7 @@ impl Model<'static> {
 
 impl<'a> Model<'a> {
     /// Checks a model file, at any alignment.
+    #[inline(never)]
     pub fn from_bytes(file: &'a [u8]) -> Result<Self, ModelError> {
         let contents = Contents::decode(file)?;
         let Contents { words, characters, structure, head, .. } = &contents;
@@ -88,12 +89,13 @@ impl<'a> Model<'a> {
             && structure.rows.len() == WIDTH * rows
             && structure.bias.len() == 4 * WIDTH
             && head.weights.len() == 3 * WIDTH * 8
-            && head.shift <= 16
+            && (4..=16).contains(&head.shift)
+            && head.scalars.len() == 4 * 7
             && vocabulary::is_consistent(&contents);
         if !consistent {
             return Err(ModelError::Invalid);
         }
-        let highest = |branch: &TermBranch<'_>| u16s(branch.idf).max().unwrap_or(0);
+        let highest = |branch: &TermBranch<'_>| u16s(branch.idf).fold(0, u16::max);
         Ok(Self { highest_idf: [highest(words), highest(characters)], contents, mode })
     }
 
@@ -104,7 +106,7 @@ impl<'a> Model<'a> {
 
     /// The lowest logit that is flagged.
     pub fn threshold(&self) -> Logit {
-        Logit(self.contents.head.threshold)
+        Logit(self.contents.head.scalars().threshold)
     }
 
     /// How this model reads text.

@@ -4,20 +4,82 @@
 //! A hash only picks the bucket: every match is confirmed byte for byte.
 
 use super::format::Contents;
-use super::u16s;
 use crate::text::PADDING;
 use core::ops::Range;
 
 /// The number of buckets in each table.
-pub const BUCKETS: usize = 512;
+pub const BUCKETS: usize = 256;
+/// The size of each table's filter: a bit per value of a hash, set if some term has that value.
+pub const FILTER_BYTES: usize = 1024;
 /// The longest word term, in bytes.
 pub const MAX_WORD_TERM: usize = 63;
 /// The lengths of character terms.
 pub const CHARACTER_TERM: core::ops::RangeInclusive<usize> = 3..=5;
 
-#[inline]
-pub(crate) fn bucket(hash: u32) -> usize {
-    (hash.wrapping_mul(0x9e37_79b1) >> (32 - BUCKETS.ilog2())) as usize
+/// Where a term would be in its table.
+#[derive(Clone, Copy)]
+pub struct Probe(u32);
+
+impl Probe {
+    #[inline(always)]
+    pub(crate) fn of(hash: u32) -> Self {
+        Self(hash.wrapping_mul(0x9e37_79b1))
+    }
+
+    /// For the terms of three bytes, and for the longer ones, that end with the four bytes of
+    /// `window`, the newest lowest. They share a multiplication and a bit number.
+    #[inline(always)]
+    pub(crate) fn of_window(window: u32) -> [Self; 2] {
+        let long = Self::of(window);
+        [Self(long.0 << 8 | long.0 & 7), long]
+    }
+
+    /// For a word term: one word, or two with a space between.
+    pub fn of_word_term(term: &[u8]) -> Self {
+        let step = |(first, hash), &byte| {
+            if byte == b' ' { (hash, 0) } else { (first, extend_word(hash, byte)) }
+        };
+        let (first, last) = term.iter().fold((0, 0), step);
+        Self::of(join_words(first, last))
+    }
+
+    /// For a character term.
+    pub fn of_character_term(term: &[u8]) -> Self {
+        let [short, long] =
+            Self::of_window(term.iter().fold(0, |window, &byte| window << 8 | u32::from(byte)));
+        if term.len() == 3 { short } else { long }
+    }
+
+    /// The number of its bucket.
+    #[inline(always)]
+    pub fn bucket_number(self) -> usize {
+        (self.0 >> 24) as usize
+    }
+
+    /// Its byte of the filter, and its bit there.
+    #[inline(always)]
+    pub fn filter_bit(self) -> (usize, u32) {
+        ((self.0 >> 22) as usize, self.0 & 7)
+    }
+
+    #[inline(always)]
+    pub(crate) fn passes(self, filter: &[u8; FILTER_BYTES]) -> bool {
+        let (byte, bit) = self.filter_bit();
+        filter.get(byte).is_some_and(|&bits| u32::from(bits) >> bit & 1 == 1)
+    }
+
+    /// Whether either probe of a window passes.
+    #[inline(always)]
+    pub(crate) fn either_passes([short, long]: [Self; 2], filter: &[u8; FILTER_BYTES]) -> bool {
+        let bits = |probe: Self| filter.get(probe.filter_bit().0).copied().unwrap_or(0);
+        u32::from(bits(short) | bits(long)) >> long.filter_bit().1 & 1 == 1
+    }
+
+    /// The numbers of the terms in its bucket.
+    #[inline(always)]
+    pub(crate) fn bucket(self, buckets: &[u8]) -> Range<usize> {
+        span(buckets, self.bucket_number())
+    }
 }
 
 #[inline]
@@ -30,21 +92,9 @@ pub(crate) fn join_words(first: u32, second: u32) -> u32 {
     first.rotate_left(13) ^ second
 }
 
-/// The bucket of a word term: one word, or two with a space between.
-pub fn word_bucket(term: &[u8]) -> usize {
-    let words = term.split(|&byte| byte == b' ');
-    bucket(words.map(|word| word.iter().copied().fold(0, extend_word)).fold(0, join_words))
-}
-
-/// The bucket of a character term. Only its last three bytes count, so one probe per position
-/// finds the terms of every length that end there.
-pub fn character_bucket(term: &[u8]) -> usize {
-    bucket(term.iter().fold(0, |window, &byte| window << 8 | u32::from(byte)) << 8)
-}
-
 /// Entries `at` and `at + 1` of a table of `u16`.
-#[inline]
-pub(crate) fn span(table: &[u8], at: usize) -> Range<usize> {
+#[inline(always)]
+fn span(table: &[u8], at: usize) -> Range<usize> {
     match table.get(2 * at..2 * at + 4) {
         Some(&[a, b, c, d]) => u16::from_le_bytes([a, b]).into()..u16::from_le_bytes([c, d]).into(),
         _ => 0..0,
@@ -53,14 +103,14 @@ pub(crate) fn span(table: &[u8], at: usize) -> Range<usize> {
 
 impl<'a> Contents<'a> {
     /// The text of a word term; empty if there is none with this number.
-    #[inline]
+    #[inline(always)]
     pub fn word_term(&self, term: usize) -> &'a [u8] {
         self.word_text.get(span(self.word_starts, term)).unwrap_or_default()
     }
 
     /// The text of a character term; empty if there is none with this number.
     pub fn character_term(&self, term: usize) -> &'a [u8] {
-        match self.character_text.as_chunks::<5>().0.get(term) {
+        match self.character_text.get(term.wrapping_mul(5)..).and_then(<[u8]>::first_chunk::<5>) {
             Some([PADDING, PADDING, text @ ..]) => text,
             Some([PADDING, text @ ..]) => text,
             Some(text) => text,
@@ -72,34 +122,46 @@ impl<'a> Contents<'a> {
 /// Whether every term is well formed, distinct and in its own bucket. A host's index and a
 /// device's probes agree only on such tables.
 pub(super) fn is_consistent(contents: &Contents<'_>) -> bool {
-    let (words, characters) = (contents.words.gains.len(), contents.characters.gains.len());
-    let word = |term| {
-        let text = contents.word_term(term);
-        let mut parts = text.split(|&byte| byte == b' ').enumerate();
-        let well_formed = parts.all(|(at, word)| at < 2 && !word.is_empty());
-        (well_formed && text.len() <= MAX_WORD_TERM).then(|| (word_bucket(text), text))
-    };
-    let character = |term| {
-        let text = contents.character_term(term);
-        text.iter().all(|&byte| byte != PADDING).then(|| (character_bucket(text), text))
-    };
-    contents.word_starts.len() == 2 * (words + 1)
-        && contents.character_text.len() == 5 * characters
-        && is_table(contents.words.buckets, words, &word)
-        && is_table(contents.characters.buckets, characters, &character)
+    contents.word_starts.len() == 2 * (contents.words.gains.len() + 1)
+        && contents.character_text.len() == 5 * contents.characters.gains.len()
+        && is_table(contents, true)
+        && is_table(contents, false)
 }
 
-type Located<'a> = Option<(usize, &'a [u8])>;
+#[inline(never)]
+fn is_table(contents: &Contents<'_>, of_words: bool) -> bool {
+    let branch = if of_words { &contents.words } else { &contents.characters };
+    let Ok(filter) = branch.filter.try_into() else { return false };
+    let (mut terms, mut previous) = (0, &[][..]);
+    for number in 0..BUCKETS {
+        let bucket = span(branch.buckets, number);
+        if bucket.start != terms || bucket.end < terms || bucket.end > branch.gains.len() {
+            return false;
+        }
+        terms = bucket.end;
+        for term in bucket.clone() {
+            let (text, probe, well_formed);
+            if of_words {
+                text = contents.word_term(term);
+                (probe, well_formed) = (Probe::of_word_term(text), is_word_term(text));
+            } else {
+                text = contents.character_term(term);
+                (probe, well_formed) =
+                    (Probe::of_character_term(text), text.iter().all(|&byte| byte != PADDING));
+            }
+            let ascends = term == bucket.start || previous.iter().lt(text);
+            if !(well_formed && ascends && probe.bucket_number() == number && probe.passes(filter))
+            {
+                return false;
+            }
+            previous = text;
+        }
+    }
+    terms == branch.gains.len() && branch.buckets.len() == 2 * (BUCKETS + 1)
+}
 
-fn is_table<'a>(buckets: &[u8], terms: usize, locate: &dyn Fn(usize) -> Located<'a>) -> bool {
-    let mut previous = None;
-    buckets.len() == 2 * (BUCKETS + 1)
-        && u16s(buckets).is_sorted()
-        && u16s(buckets).next() == Some(0)
-        && span(buckets, BUCKETS - 1).end == terms
-        && (0..terms).all(|term| {
-            let located = locate(term);
-            let ascends = core::mem::replace(&mut previous, located) < located;
-            ascends && located.is_some_and(|(bucket, _)| span(buckets, bucket).contains(&term))
-        })
+fn is_word_term(text: &[u8]) -> bool {
+    !matches!(text, [] | [b' ', ..] | [.., b' '])
+        && text.len() <= MAX_WORD_TERM
+        && text.iter().filter(|&&byte| byte == b' ').count() < 2
 }

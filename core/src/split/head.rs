@@ -49,7 +49,8 @@ pub(super) struct Signature {
     rank: u8,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
+#[repr(C)]
 pub(super) struct Head {
     part: Part,
     previous: Option<Kind>,
@@ -86,12 +87,23 @@ pub(super) struct Head {
 
 impl Head {
     /// Like `default`, without a second `Head` on a device's stack.
+    #[inline(never)]
     pub(super) fn reset(&mut self) {
-        (self.part, self.previous, self.key, self.open, self.best) = Default::default();
+        (self.part, self.previous, self.key) = Default::default();
+        self.open = None;
+        self.best = None;
         (self.parens, self.braces, self.angles, self.groups, self.types) = Default::default();
         (self.follows_key, self.requirement, self.declared, self.is_try_block) = Default::default();
         self.only_capitals = true;
         self.current.clear();
+    }
+
+    /// Takes over from a probe that has reached a body or a namespace.
+    pub(super) fn adopt(&mut self, probe: &Self) {
+        self.reset();
+        self.name.copy(&probe.name);
+        self.current.copy(&probe.current);
+        (self.best, self.is_try_block) = (probe.best, probe.is_try_block);
     }
 
     /// Whether a body can still follow.
@@ -188,7 +200,7 @@ impl Head {
                 || (after_macro(best) && !self.current.whole().starts_with(b"__"))
         };
         if self.best.is_none_or(wins) {
-            self.name.clone_from(&self.current);
+            self.name.copy(&self.current);
             (self.best, self.type_since_best, self.declared) = (Some(new), false, false);
             if self.part == Part::OldStyle {
                 self.part = Part::Declarator;

@@ -95,6 +95,7 @@ struct Start {
 }
 
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Splitter {
     state: State,
     /// In a body, with no directive, skipped arm or probe to attend to.
@@ -123,9 +124,9 @@ pub(crate) struct Splitter {
 }
 
 impl Splitter {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn token(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
-        if self.plain & (token.kind > Kind::DirectiveEnd) & (token.column > self.start.column) {
+        if self.plain && token.kind > Kind::DirectiveEnd && token.column > self.start.column {
             observer.text(token);
             observer.code(token);
             self.last = (token.line, token.end);
@@ -167,10 +168,10 @@ impl Splitter {
     }
 
     #[inline(never)]
-    fn attend(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
+    pub(crate) fn attend(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
         let in_directive = token.kind == Kind::Directive || self.conditionals.in_directive();
         if in_directive || self.conditionals.skip.is_some() {
-            if self.is_reading() {
+            if self.is_reading() && token.kind != Kind::DirectiveEnd {
                 observer.text(token);
             }
             if in_directive {
@@ -362,7 +363,7 @@ impl Splitter {
             self.last = self.before_probe;
             self.emit(observer);
         }
-        self.head.clone_from(&self.probe);
+        self.head.adopt(&self.probe);
         self.start = start;
         observer.begin(token);
         observer.text(token);

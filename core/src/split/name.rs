@@ -1,12 +1,10 @@
 //! A function's name, in bounded memory.
 
-use crate::lex::MAX_TOKEN;
-
-/// Enough for any token. Beyond it a name loses its qualifiers, never its last identifier.
-const CAPACITY: usize = if cfg!(feature = "std") { 255 } else { MAX_TOKEN };
+/// Beyond this a name loses its qualifiers, and then its end.
+const CAPACITY: usize = if cfg!(feature = "std") { 255 } else { 46 };
 
 /// A name as written, such as `Shelf::~Shelf`, without template arguments.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Name {
     text: heapless::Vec<u8, CAPACITY, u8>,
     /// Where the last identifier starts.
@@ -43,6 +41,12 @@ impl Name {
         for &byte in bytes {
             let _ = self.text.push(byte);
         }
+    }
+
+    pub(super) fn copy(&mut self, other: &Self) {
+        self.clear();
+        self.push(&other.text);
+        self.last = other.last;
     }
 
     /// Makes everything so far the qualifier.

@@ -35,7 +35,7 @@ impl Parameters {
         self.after_word = kind.is_word() || (self.after_word && is_declarator);
         // An old-style parameter may be spelled like a C++ keyword.
         self.mixed |= !(kind.is_word() || kind == Kind::Comma) || kind == Kind::Type;
-        self.names.insert(token.hash);
+        self.names.insert(token.hash());
     }
 
     pub(super) fn close(&mut self, paren: &Token<'_>) {
@@ -57,7 +57,7 @@ impl Parameters {
     }
 
     pub(super) fn include(&self, word: &Token<'_>) -> bool {
-        self.names.contains(word.hash)
+        self.names.contains(word.hash())
     }
 
     pub(super) fn first_argument(&self) -> Option<core::ops::Range<usize>> {

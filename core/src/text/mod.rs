@@ -8,11 +8,12 @@ mod raw;
 mod structure;
 mod tokens;
 
-use crate::Tally;
-use crate::lex::{Lexer, Token, TokenSink};
+use crate::lex::{Kind, Lexer, Token, TokenSink};
+use crate::{Count, Tally};
+use core::mem::take;
 use core::ops::Range;
 use raw::RawText;
-use tokens::TokenText;
+use structure::Structure;
 
 /// How bytes become streams. A released mode never changes its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,64 +40,121 @@ pub trait Sink {
     fn clear(&mut self);
 }
 
-/// Bytes normalised at a time. Larger blocks are faster, and a device cannot spare them.
-const BLOCK: usize = if cfg!(feature = "std") { 2048 } else { 64 };
+/// The size of each stream's buffer. Larger is faster, and a device cannot spare it.
+const CAPACITY: usize = if cfg!(feature = "std") { 4096 } else { 96 };
 
-/// Room for one block's output. A byte adds at most two bytes to a stream.
-struct Stream {
-    bytes: [u8; 2 * BLOCK],
-}
+struct Stream([u8; CAPACITY]);
 
 impl Stream {
-    /// Writes at `len`, and keeps the byte only if `keep`: no branch to mispredict.
-    #[inline]
+    /// Writes at `len`, and keeps the byte only if `keep`: no branch to mispredict. Callers make
+    /// room first.
+    #[inline(always)]
     fn put(&mut self, len: &mut usize, byte: u8, keep: bool) {
-        if let Some(slot) = self.bytes.get_mut(*len % (2 * BLOCK)) {
+        if let Some(slot) = self.0.get_mut(*len) {
             *slot = byte;
         }
         *len += usize::from(keep);
     }
 
-    fn filled(&self, len: usize) -> &[u8] {
-        self.bytes.get(..len).unwrap_or_default()
+    #[inline(always)]
+    fn put_two(&mut self, len: &mut usize, bytes: [u8; 2]) {
+        if let Some([first, second, ..]) = self.0.get_mut(*len..) {
+            ([*first, *second], *len) = (bytes, *len + 2);
+        }
     }
+}
+
+/// The parts of both streams that the sink has not yet seen.
+#[repr(C)]
+struct Streams {
+    word_len: usize,
+    character_len: usize,
+    words: Stream,
+    characters: Stream,
+}
+
+impl Streams {
+    #[inline(never)]
+    fn flush(&mut self, sink: &mut impl Sink) {
+        let words = self.words.0.get(..take(&mut self.word_len)).unwrap_or_default();
+        sink.streams(
+            words,
+            self.characters.0.get(..take(&mut self.character_len)).unwrap_or_default(),
+        );
+    }
+}
+
+/// Shifts `next` into the end of `last`.
+#[inline(never)]
+pub(crate) fn keep_last(last: &mut [u8], next: &[u8]) {
+    let from = next.len().saturating_sub(last.len());
+    let next = next.get(from..).unwrap_or_default();
+    let kept = last.len().saturating_sub(next.len());
+    for at in 0..kept {
+        if let Some([to, rest @ ..]) = last.get_mut(at..) {
+            *to = rest.get(next.len().wrapping_sub(1)).copied().unwrap_or(*to);
+        }
+    }
+    last.iter_mut().skip(kept).zip(next).for_each(|(to, from)| *to = *from);
 }
 
 /// Pads short character terms in a model, so no stream may hold it.
 pub const PADDING: u8 = 0xff;
 
-const fn fold_case(byte: u8) -> u8 {
-    if byte == PADDING { PADDING - 1 } else { byte.to_ascii_lowercase() }
+#[inline(always)]
+fn fold_case(byte: u8) -> u8 {
+    static FOLDED: [u8; 256] = table!(256, |byte| match byte as u8 {
+        PADDING => PADDING - 1,
+        byte => byte.to_ascii_lowercase(),
+    });
+    FOLDED.get(usize::from(byte)).copied().unwrap_or(byte)
 }
 
 /// A text mode's state, fed by whoever owns the lexer.
+#[repr(C)]
 pub(crate) struct Features<S> {
-    pub(crate) sink: S,
-    pub(crate) tally: Tally,
     pub(crate) mode: TextMode,
+    structure: Structure,
     raw: RawText,
-    tokens: TokenText,
-    words: Stream,
+    streams: Streams,
+    pub(crate) tally: Tally,
+    pub(crate) sink: S,
 }
 
 impl<S: Sink> Features<S> {
-    pub(crate) fn new(mode: TextMode, sink: S) -> Self {
-        let (tally, raw, tokens) = Default::default();
-        Self { sink, tally, mode, raw, tokens, words: Stream { bytes: [0; 2 * BLOCK] } }
+    /// The sink is made in place: a device's stack has no room for a copy of it.
+    #[inline(always)]
+    pub(crate) fn new(mode: TextMode, sink: impl FnOnce() -> S) -> Self {
+        Self {
+            mode,
+            structure: Structure::default(),
+            raw: RawText::default(),
+            streams: Streams {
+                word_len: 0,
+                character_len: 0,
+                words: Stream([0; CAPACITY]),
+                characters: Stream([0; CAPACITY]),
+            },
+            tally: Tally::default(),
+            sink: sink(),
+        }
     }
 
     /// Takes text in raw mode.
+    #[inline(never)]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
-        let Self { raw, tokens, words, tally, sink, .. } = self;
-        // The token mode's buffer is idle, and a device has no room for another.
-        raw.push(bytes, [words, &mut tokens.text], tally, sink);
+        // A byte adds at most two to a stream.
+        for block in bytes.chunks(CAPACITY / 2) {
+            self.raw.push(block, &mut self.streams, &mut self.tally);
+            self.streams.flush(&mut self.sink);
+        }
     }
 
     /// Hands the sink everything that is settled.
     pub(crate) fn flush(&mut self) {
         if self.mode == TextMode::Tokens {
-            self.tokens.flush(&mut self.words, &mut self.sink);
-            self.tokens.structure.settle(&mut self.tally);
+            self.streams.flush(&mut self.sink);
+            self.tally.raise(Count::Tokens, self.tally.sum_of_classes());
         }
     }
 
@@ -109,16 +167,30 @@ impl<S: Sink> Features<S> {
 
     pub(crate) fn clear(&mut self) {
         self.sink.clear();
-        (self.tally, self.raw) = Default::default();
-        self.tokens.clear();
+        self.tally = Tally::default();
+        (self.structure, self.raw, self.streams.word_len, self.streams.character_len) =
+            Default::default();
+    }
+
+    /// Takes a token that has text, in token mode.
+    #[inline(always)]
+    pub(crate) fn text(&mut self, token: &Token<'_>) {
+        if self.structure.token(token, &mut self.tally) {
+            tokens::write(token, &mut self.streams, &mut self.sink);
+        }
     }
 }
 
 impl<S: Sink> TokenSink for Features<S> {
-    #[inline]
+    #[inline(always)]
     fn token(&mut self, token: &Token<'_>) {
-        if self.tokens.structure.token(token, &mut self.tally) {
-            self.tokens.push(token, &mut self.words, &mut self.sink);
+        self.text(token);
+    }
+
+    #[inline(never)]
+    fn rare_token(&mut self, token: &Token<'_>) {
+        if token.kind != Kind::DirectiveEnd {
+            self.text(token);
         }
     }
 }
@@ -126,12 +198,17 @@ impl<S: Sink> TokenSink for Features<S> {
 /// Reads one function at a time into a [`Sink`]. Any chunking gives the same streams.
 pub struct Reader<S> {
     lexer: Lexer,
-    features: Features<S>,
+    pub(crate) features: Features<S>,
 }
 
 impl<S: Sink> Reader<S> {
     /// A reader at the start of a function.
     pub fn new(mode: TextMode, sink: S) -> Self {
+        Self::with(mode, || sink)
+    }
+
+    #[inline(always)]
+    pub(crate) fn with(mode: TextMode, sink: impl FnOnce() -> S) -> Self {
         Self { lexer: Lexer::default(), features: Features::new(mode, sink) }
     }
 

@@ -20,8 +20,7 @@ fn main() -> ! {
             if frame.is_empty() {
                 reader.finish(|counter, tally| {
                     let (terms, start) = (counter.counts(), port.clock());
-                    let integer =
-                        black_box(model.fuse(&model.project(black_box(terms), tally)).logit);
+                    let integer = black_box(model.judge(black_box(terms), tally).logit);
                     let middle = port.clock();
                     let real = black_box(float::logit::<f32>(model, black_box(terms), tally));
                     let ticks = [middle.wrapping_sub(start), port.clock().wrapping_sub(middle)];

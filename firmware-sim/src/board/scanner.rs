@@ -4,7 +4,12 @@
 
 mod support;
 
+#[cfg(feature = "cues")]
+use vulngate_core::WithCues as Rules;
+#[cfg(not(feature = "cues"))]
+use vulngate_core::WithoutCues as Rules;
+
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    support::run(firmware_sim::serve)
+    support::run(firmware_sim::serve::<Rules>)
 }

@@ -10,7 +10,7 @@ use measure::{Measurements, Spread};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use vulngate_core::{BUILTIN_MODEL, Model};
+use vulngate_core::{BUILTIN_MODEL, Model, WithCues, WithoutCues};
 use wire::{Loopback, Results};
 
 /// Runs vulngate's constrained scanner on the host, or on an emulated Cortex-M0
@@ -24,6 +24,9 @@ struct Options {
     /// Also build it for thumbv6m-none-eabi, boot it in QEMU, measure it and compare the results
     #[arg(long)]
     qemu: bool,
+    /// Look for cues too, which takes more than the budgets allow
+    #[arg(long)]
+    cues: bool,
     /// Exit 1 if a budget is broken
     #[arg(long, requires = "qemu")]
     fail: bool,
@@ -68,11 +71,19 @@ fn run(options: &Options) -> Result<ExitCode> {
     let (paths, files) = read_sources(&options.source)?;
     let frames = wire::frames(files.iter().map(Vec::as_slice));
     let mut port = Loopback { input: &frames, output: Vec::new() };
-    firmware_sim::serve(&model, &mut port);
+    match options.cues {
+        true => firmware_sim::serve::<WithCues>(&model, &mut port),
+        false => firmware_sim::serve::<WithoutCues>(&model, &mut port),
+    }
     let results = Results::decode(&port.output)?;
-    let board = options
-        .qemu
-        .then(|| Measurements::take(&model, options.model.as_deref(), &files, &results));
+    let board = options.qemu.then(|| {
+        Measurements::take(
+            &model,
+            &qemu::build(options.model.as_deref(), options.cues)?,
+            &files,
+            &results,
+        )
+    });
     let summary = Summary {
         source_bytes: files.iter().map(Vec::len).sum(),
         functions: results.functions.len(),

@@ -69,11 +69,10 @@ impl Measurements {
     /// Runs `files` on the board, and compares the results with the host's.
     pub fn take(
         model: &Model<'_>,
-        model_path: Option<&Path>,
+        images: &qemu::Images,
         files: &[Vec<u8>],
         host: &Results,
     ) -> Result<Self> {
-        let images = qemu::build(model_path)?;
         let (sent, stack) =
             qemu::boot(&images.scanner, &wire::frames(files.iter().map(Vec::as_slice)))?;
         let (board, image) = (Results::decode(&sent)?, std::fs::read(&images.scanner)?);

@@ -16,7 +16,7 @@ pub struct Images {
     pub float_baseline: PathBuf,
 }
 
-pub fn build(model: Option<&Path>) -> Result<Images> {
+pub fn build(model: Option<&Path>, cues: bool) -> Result<Images> {
     let is_installed = Command::new(QEMU).arg("--version").output().is_ok();
     ensure!(
         is_installed,
@@ -29,6 +29,7 @@ pub fn build(model: Option<&Path>) -> Result<Images> {
     cargo
         .args(["--bin=scanner", "--bin=float-baseline", "--target", TARGET, "--target-dir"])
         .arg(&folder);
+    cargo.args(cues.then_some("--features=cues"));
     match model {
         Some(model) => cargo.env("VULNGATE_MODEL", model.canonicalize()?),
         None => cargo.env_remove("VULNGATE_MODEL"),

@@ -92,7 +92,7 @@ impl Evaluation {
             let (metrics, triage) = (Metrics::of(&predictions), Triage::of(rows, &predictions));
             (Figures { metrics, interval: Interval::of(&resamples), triage }, resamples)
         };
-        let baseline = model.model().contents().provenance.length_baseline;
+        let baseline = model.model().contents().provenance().length_baseline;
         let (model, model_resamples) = measure(predict(model, &examples));
         let (length, length_resamples) = measure(predict_by_length(baseline, &examples));
         Self {

@@ -9,7 +9,7 @@ use crate::recipe::Selection;
 use crate::{Example, FitError, Progress, Recipe};
 use ndarray::Array2;
 use rayon::prelude::*;
-use vulngate_core::model::vocabulary::{character_bucket, word_bucket};
+use vulngate_core::model::vocabulary::Probe;
 use vulngate_core::text::{Reader, TextMode};
 use vulngate_core::{Count, Counter, TERMS, Tally, TermIndex};
 
@@ -163,9 +163,10 @@ fn arrange([words, mut characters]: [Terms; 2], mut room: usize) -> [Terms; 2] {
             kept.push(term);
         }
     }
-    kept.sort_by_cached_key(|term| (word_bucket(term), term.clone()));
+    kept.sort_by_cached_key(|term| (Probe::of_word_term(term).bucket_number(), term.clone()));
     characters.truncate(TERMS);
-    characters.sort_by_cached_key(|term| (character_bucket(term), term.clone()));
+    characters
+        .sort_by_cached_key(|term| (Probe::of_character_term(term).bucket_number(), term.clone()));
     [kept, characters]
 }
 
