@@ -1,15 +1,18 @@
 //! Options that several commands share.
 
 use crate::terminal::{counted, note};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use vulngate_core::model::format::MAX_BYTES;
 use vulngate_core::{BUILTIN_MODEL, IndexedModel, Model};
 use vulngate_trainer::Recipe;
-use vulngate_trainer::data::{Columns, Dataset, Field, Taken};
+use vulngate_trainer::data::{Columns, Dataset, Field, Table, Taken};
+use vulngate_trainer::output::check_writable;
 use vulngate_trainer::recipe::{DEFAULT_SEED, Loss};
+use vulngate_trainer::report::REPORT_FILES;
+use vulngate_trainer::surrogate;
 
 #[derive(Args)]
 pub struct ModelOption {
@@ -69,7 +72,7 @@ pub struct ColumnOptions {
 }
 
 impl ColumnOptions {
-    pub fn columns(&self, labels_optional: bool) -> Columns {
+    pub fn columns(&self, table: Table) -> Columns {
         let options = [
             (Field::Code, &self.code_column),
             (Field::Label, &self.label_column),
@@ -81,12 +84,12 @@ impl ColumnOptions {
             (Field::Pair, &self.pair_column),
         ];
         let named = options.into_iter().filter_map(|(field, name)| Some((field, name.clone()?)));
-        Columns { named: named.collect(), labels_optional }
+        Columns { named: named.collect(), table }
     }
 
     /// Reads labelled files, and says what was taken from each and what was not.
     pub fn read(&self, paths: &[PathBuf]) -> Result<Dataset> {
-        let data = Dataset::read(paths, &self.columns(false))?;
+        let data = Dataset::read(paths, &self.columns(Table::Labelled))?;
         for source in &data.sources {
             let path = source.path.display();
             note(format!("{path}: {}{}", counted(source.rows, "row"), describe(&source.columns)));
@@ -132,9 +135,9 @@ pub struct RecipeOptions {
     /// Use the focal loss with this exponent, such as 2
     #[arg(long, value_name = "GAMMA", default_value_t = 0.0, value_parser = within(0.0, 10.0))]
     focal_gamma: f64,
-    /// Move each label this far towards a half, such as 0.1
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0, 0.9))]
-    label_smoothing: f64,
+    /// Move each label this far towards a half, such as 0.1 [default: 0.01; for `paper`, 0]
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0, 0.9))]
+    label_smoothing: Option<f64>,
 }
 
 impl RecipeOptions {
@@ -145,10 +148,86 @@ impl RecipeOptions {
         };
         let loss = Loss {
             focal_gamma: self.focal_gamma as f32,
-            label_smoothing: self.label_smoothing as f32,
+            label_smoothing: self
+                .label_smoothing
+                .map_or(base.loss.label_smoothing, |share| share as f32),
         };
         Recipe { seed: self.seed, loss, ..base }
     }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Surrogate data")]
+pub struct SurrogateOptions {
+    /// Distinct records; exact copies are added in the paper's proportion
+    #[arg(long, value_name = "N", default_value_t = surrogate::RECORDS as u32, value_parser = clap::value_parser!(u32).range(1..=5_000_000))]
+    rows: u32,
+    /// The share that is vulnerable before labels are inverted
+    #[arg(long, value_name = "SHARE", default_value_t = surrogate::Settings::default().prior, value_parser = within(0.0, 1.0))]
+    prior: f64,
+    /// The share, from the first record on, whose labels are inverted
+    #[arg(long, value_name = "SHARE", default_value_t = surrogate::Settings::default().noise, value_parser = within(0.0, 1.0))]
+    noise: f64,
+    /// The generator's seed
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+}
+
+impl SurrogateOptions {
+    pub fn settings(&self) -> surrogate::Settings {
+        surrogate::Settings {
+            records: self.rows as usize,
+            prior: self.prior,
+            noise: self.noise,
+            seed: self.seed,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct StudyOptions {
+    /// The folder for the report
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Folds per seed
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(2..=20))]
+    pub folds: u8,
+    /// Add another model's predictions, made on the folds in an earlier report's folds.csv
+    #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
+    pub predictions: Vec<(String, PathBuf)>,
+}
+
+fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let parts = text.split_once('=').filter(|(name, file)| !name.is_empty() && !file.is_empty());
+    parts.map(|(name, file)| (name.into(), file.into())).ok_or("expected NAME=FILE")
+}
+
+impl StudyOptions {
+    /// Makes the folder, and fails now rather than after the work.
+    pub fn prepare(&self, inputs: &[PathBuf], seeds: &[u64]) -> Result<()> {
+        ensure!(
+            (1..seeds.len()).all(|at| !seeds[..at].contains(&seeds[at])),
+            "--seeds names a seed twice"
+        );
+        let inputs: Vec<_> =
+            inputs.iter().chain(self.predictions.iter().map(|(_, path)| path)).cloned().collect();
+        REPORT_FILES.iter().try_for_each(|name| refuse_overwrite(&self.out.join(name), &inputs))?;
+        let made = std::fs::create_dir_all(&self.out)
+            .and_then(|()| check_writable(&self.out.join(REPORT_FILES[0])));
+        made.with_context(|| format!("cannot write to {}", self.out.display()))
+    }
+}
+
+pub fn refuse_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let existing = output.canonicalize().ok();
+    let is_input =
+        existing.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == existing);
+    ensure!(
+        !is_input,
+        "{} is an input and would be overwritten: write elsewhere",
+        output.display()
+    );
+    Ok(())
 }
 
 /// Parses a number in a closed range.

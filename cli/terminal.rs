@@ -21,6 +21,14 @@ pub fn stdout() -> impl Write {
     BufWriter::with_capacity(1 << 16, io::stdout().lock())
 }
 
+/// A line each on standard output. A reader that leaves early changes nothing else.
+pub fn write_sentences(sentences: &[String]) -> io::Result<()> {
+    match sentences.iter().try_for_each(|sentence| writeln!(io::stdout(), "{}", plain(sentence))) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
 /// A message on standard error.
 pub fn note(message: impl AsRef<[u8]>) {
     let _ = writeln!(io::stderr(), "{}", plain(message));

@@ -73,7 +73,7 @@ impl Bench {
         let (trees, data): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_source);
         let (mut functions, mut scanner) = (Vec::new(), model.scanner());
         for path in &data {
-            data::read(path, &self.columns.columns(true), |record| {
+            data::read(path, &self.columns.columns(data::Table::Functions), |record| {
                 functions.extend(record.code);
                 ControlFlow::Continue(())
             })?;

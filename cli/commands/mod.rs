@@ -1,10 +1,13 @@
 //! One module per command.
 
+mod audit;
 mod bench;
 mod evaluate;
 mod explain;
 mod export;
+mod generate;
 mod inspect;
+mod reproduce;
 mod scan;
 mod score;
 mod train;
@@ -36,6 +39,12 @@ enum Command {
     Train(train::Train),
     /// Measure a model on labelled functions, beside ranking by length
     Evaluate(evaluate::Evaluate),
+    /// Tell whether results on a data set can be believed
+    Audit(Box<audit::Audit>),
+    /// Run the paper from end to end on generated data, and report
+    Reproduce(reproduce::Reproduce),
+    /// Write the paper's synthetic data set
+    Generate(generate::Generate),
     /// Measure latency per function on your own code and model
     Bench(bench::Bench),
     /// Show what a model holds
@@ -60,6 +69,9 @@ impl Cli {
         }
         match self.command {
             Command::Scan(command) => return command.run(),
+            Command::Audit(command) => return command.run(),
+            Command::Reproduce(command) => command.run()?,
+            Command::Generate(command) => command.run()?,
             Command::Explain(command) => command.run()?,
             Command::Score(command) => command.run()?,
             Command::Train(command) => command.run()?,

@@ -80,7 +80,7 @@ impl Score {
                 out.write_all(&previous.unwrap_or_default())
             };
             let (mut batch, mut bytes, mut written) = (Batch::new(), 0, Ok(()));
-            let taken = data::read(path, &self.columns.columns(true), |record| {
+            let taken = data::read(path, &self.columns.columns(data::Table::Functions), |record| {
                 rows += 1;
                 bytes += 64 + record.code.as_ref().map_or(0, Vec::len);
                 if record.code.as_ref().is_none_or(Vec::is_empty) {

@@ -1,6 +1,6 @@
-use crate::options::{ColumnOptions, RecipeOptions, list};
+use crate::options::{ColumnOptions, RecipeOptions, list, refuse_overwrite};
 use crate::terminal::{counted, note, percent};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use std::path::PathBuf;
 use vulngate_core::Model;
 use vulngate_trainer::output::{check_writable, write_atomically};
@@ -28,10 +28,7 @@ impl Train {
         let cannot_write = || format!("cannot write {}", self.out.display());
         check_writable(&self.out).with_context(cannot_write)?;
         let inputs = [&*self.data, &self.valid].concat();
-        let out = self.out.canonicalize().ok();
-        let overwrites_input =
-            out.is_some() && inputs.iter().any(|path| path.canonicalize().ok() == out);
-        ensure!(!overwrites_input, "{} is also an input: choose another --out", self.out.display());
+        refuse_overwrite(&self.out, &inputs)?;
 
         let (training, validation) =
             (self.columns.read(&self.data)?, self.columns.read(&self.valid)?);

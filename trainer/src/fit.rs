@@ -7,6 +7,7 @@ use crate::network::{Network, distil, full_batch};
 use crate::recipe::Optimiser;
 use crate::{Example, Progress, Recipe, folds, quantise, score_all};
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 use vulngate_core::model::format::{Provenance, Rows};
 use vulngate_core::{IndexedModel, Model, ModelError};
 
@@ -120,23 +121,32 @@ impl<'a> Partition<'a> {
                 return Ok(Self { training: training.into(), validation, leaked, held_out: false });
             }
         }
-        let parts =
-            folds::stratified(&labels(training), &folds::group_by(prints), HOLD_OUT_PARTS, seed);
-        let side = |held: bool| -> Vec<_> {
-            training
-                .iter()
-                .zip(&parts)
-                .filter(|(_, part)| (**part == 0) == held)
-                .map(|(&e, _)| e)
-                .collect()
+        Ok(Self { leaked, ..Self::hold_out(training, &folds::group_by(prints), seed)? })
+    }
+
+    /// Holds out a part of `training`, keeping its groups whole.
+    pub(crate) fn hold_out(
+        training: &[Example<'a>],
+        groups: &[usize],
+        seed: u64,
+    ) -> Result<Self, FitError> {
+        let parts = folds::stratified(&labels(training), groups, HOLD_OUT_PARTS, seed);
+        let sides = |part: usize| {
+            let (held, rest): (Vec<_>, Vec<_>) =
+                training.iter().zip(&parts).partition(|(_, of)| **of == part);
+            let [training, validation] = [rest, held]
+                .map(|side| side.into_iter().map(|(&example, _)| example).collect::<Vec<_>>());
+            check_classes(&validation, Part::HeldOut, 1).and(check_classes(
+                &training,
+                Part::HeldOut,
+                1,
+            ))?;
+            Ok(Self { training, validation, leaked: 0, held_out: true })
         };
-        let (training, validation) = (side(false), side(true));
-        check_classes(&validation, Part::HeldOut, 1).and(check_classes(
-            &training,
-            Part::HeldOut,
-            1,
-        ))?;
-        Ok(Self { training, validation, leaked, held_out: true })
+        // The largest groups fill the first parts, and large groups may leave a part one class.
+        (0..HOLD_OUT_PARTS - 1)
+            .rev()
+            .fold(sides(HOLD_OUT_PARTS - 1), |found, part| found.or_else(|_| sides(part)))
     }
 }
 
@@ -154,8 +164,8 @@ pub struct Fitted {
 pub struct Prepared<'a> {
     partition: &'a Partition<'a>,
     /// The fitted preprocessing.
-    pub features: Features,
-    inputs: Vec<Input>,
+    pub features: Arc<Features>,
+    pub(crate) inputs: Vec<Input>,
 }
 
 impl<'a> Prepared<'a> {
@@ -166,7 +176,12 @@ impl<'a> Prepared<'a> {
         progress: &Progress,
     ) -> Result<Self, FitError> {
         let (features, inputs) = Features::fit(&partition.training, recipe, progress)?;
-        Ok(Self { partition, features, inputs })
+        Ok(Self { partition, features: features.into(), inputs })
+    }
+
+    /// Takes preprocessing that has seen other rows. Only for measuring what that leak is worth.
+    pub(crate) fn leaking(partition: &'a Partition<'a>, features: Arc<Features>) -> Self {
+        Self { partition, inputs: features.transform(&partition.training), features }
     }
 
     /// Trains, rounds and calibrates a network. `recipe` must preprocess as the first one did.

@@ -1,6 +1,7 @@
 //! The host side of vulngate: data sets, fitting, evaluation and audits.
 #![deny(unsafe_code, missing_docs)]
 
+pub mod audit;
 pub mod calibrate;
 mod counterfactual;
 pub mod data;
@@ -17,6 +18,10 @@ mod progress;
 mod quantise;
 mod random;
 pub mod recipe;
+pub mod report;
+pub mod reproduce;
+pub mod study;
+pub mod surrogate;
 
 pub use data::Example;
 pub use evaluation::score_all;

@@ -116,6 +116,7 @@ impl Default for Recipe {
                 .collect(),
             selection: Selection::Informative,
             optimiser: Optimiser::Distilled,
+            loss: Loss { label_smoothing: 0.01, ..Loss::default() },
             ..Self::paper()
         }
     }

@@ -112,12 +112,15 @@ impl Calls {
         if let Some(cue) = cue {
             found.add(cue, call.line);
         }
+        // A project's own `dprintf` may take its format first.
+        let is_other_function =
+            call.callee == Kind::Print2 && call.argument == 0 && value.has_string;
         if call.argument == 0 {
             call.destination = value.identity;
         }
         call.argument = call.argument.saturating_add(1);
         self.value = Expression::at(call.parens);
-        if is_last {
+        if is_last || is_other_function {
             self.call = None;
             self.value = Expression::at(0);
             self.value.varies = true;

@@ -2,7 +2,7 @@
 
 use super::{Context, CueKind, Found, ends_operand};
 use crate::Count;
-use crate::lex::{Kind, Token};
+use crate::lex::{Kind, Token, is_capitals};
 
 #[derive(Clone, Copy)]
 struct Released {
@@ -23,6 +23,16 @@ enum Jump {
     Goto,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Callee {
+    #[default]
+    Uses,
+    /// A macro, or a message that may print only the address.
+    Unknown,
+    /// A loop macro such as `list_for_each`, which gives it a new value.
+    Assigns,
+}
+
 #[derive(Default)]
 pub(super) struct Lifetimes {
     released: heapless::Vec<Released, 5, u8>,
@@ -34,6 +44,8 @@ pub(super) struct Lifetimes {
     assigned: Option<u32>,
     /// Inside the parentheses of a `free`, or after `delete`.
     releasing: bool,
+    /// What the call that is being read does with a dangling argument.
+    callee: Callee,
     /// Semicolons seen in the head of a `for`.
     clauses: u8,
     /// The pointer that the last `for` follows in its step, its line and its braces.
@@ -63,6 +75,16 @@ impl Lifetimes {
                     self.jump = Jump::Leave;
                 }
             }
+            Kind::Name if !self.released.is_empty() && context.parens == 0 => {
+                let is_loop =
+                    token.text().windows(4).any(|part| part.eq_ignore_ascii_case(b"each"));
+                self.callee = match is_capitals(token.text()) {
+                    _ if is_loop => Callee::Assigns,
+                    true => Callee::Unknown,
+                    false => Callee::Uses,
+                };
+            }
+            Kind::Conversion if token.text() == b"%p" => self.callee = Callee::Unknown,
             Kind::Delete => self.releasing = true,
             Kind::If | Kind::Else | Kind::Loop => self.guarded = true,
             Kind::Return | Kind::Break | Kind::Qualifier if token.count != Count::OtherKeywords => {
@@ -126,7 +148,10 @@ impl Lifetimes {
             .iter()
             .find(|released| released.path == path.whole && released.label == 0);
         if let Some(&Released { certain, level: released_at, .. }) = dangling {
-            let is_use = is_followed || is_dereferenced || is_returned || (is_argument && certain);
+            let is_use = is_followed
+                || is_dereferenced
+                || is_returned
+                || (is_argument && certain && self.callee == Callee::Uses);
             if (is_release || is_use)
                 && (certain || (level <= released_at && self.jump != Jump::Goto))
             {
@@ -152,7 +177,9 @@ impl Lifetimes {
         } else if matches!(kind, Kind::Assign | Kind::Update) && !is_dereferenced {
             self.end_assignment();
             self.assigned = Some(path.whole);
-        } else if context.ends_variable(kind) && matches!(before, Kind::Ampersand | Kind::Update) {
+        } else if (context.ends_variable(kind) && matches!(before, Kind::Ampersand | Kind::Update))
+            || (is_argument && self.callee == Callee::Assigns)
+        {
             self.renew(path.whole);
         } else if is_argument {
             // The callee may give the members new values.
@@ -188,7 +215,7 @@ impl Lifetimes {
                 released.label == 0 && (released.level >= level || !released.certain)
             });
         }
-        self.releasing = false;
+        (self.releasing, self.callee) = Default::default();
         if core::mem::take(&mut self.guarded) {
             self.leave_level(found);
         }
@@ -196,6 +223,10 @@ impl Lifetimes {
 
     fn leave_level(&mut self, found: &mut Found) {
         let level = self.level();
+        // Two conditions away from a release, too much is unknown.
+        self.drop_where(|released, level| {
+            released.level > level && !released.certain && released.label == 0
+        });
         let step = self.step.take_if(|(_, _, braces)| *braces >= level);
         for released in self.released.iter_mut().filter(|released| released.level > level) {
             if let Some((_, line, _)) = step

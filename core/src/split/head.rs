@@ -67,6 +67,8 @@ pub(super) struct Head {
     key: Option<Kind>,
     /// Whether the newest name came straight after `key`.
     follows_key: bool,
+    /// Whether a `*` has followed it.
+    is_pointer: bool,
     /// Types and names so far; and since the best candidate.
     types: u8,
     type_since_best: bool,
@@ -195,7 +197,7 @@ impl Head {
         let after_macro = |best: Signature| !best.typed && self.name.is_capitals();
         let wins = |best: Signature| {
             self.type_since_best
-                || new.rank > best.rank
+                || (new.rank > best.rank && !(best.typed && best.rank == 1 && new.rank == 2))
                 || (new.rank == best.rank && new.rank > 1 && self.name.is_macro_like())
                 || (after_macro(best) && !self.current.whole().starts_with(b"__"))
         };
@@ -256,7 +258,10 @@ impl Head {
             Kind::Scope if after_name => self.current.qualify(),
             Kind::Scope => self.current.clear(),
             Kind::Tilde => self.extend_name(token),
-            Kind::Star => self.type_since_best |= !self.declared,
+            Kind::Star => {
+                (self.type_since_best, self.is_pointer) =
+                    (self.type_since_best || !self.declared, true)
+            }
             _ if kind.is_word() => return self.word(token, kind),
             _ => {}
         }
@@ -276,7 +281,7 @@ impl Head {
             _ if kind.starts_statement() => self.part = Part::Statement,
             Kind::Class if self.key == Some(Kind::Enum) => {}
             Kind::Class | Kind::Enum | Kind::Namespace => {
-                (self.key, self.type_since_best) = (Some(*kind), true);
+                (self.key, self.type_since_best, self.is_pointer) = (Some(*kind), true, false);
                 self.current.clear();
             }
             Kind::Template => self.current.clear(),
@@ -329,10 +334,22 @@ impl Head {
 
     fn operator_name(&mut self, token: &Token<'_>, kind: &mut Kind) {
         let is_first = self.previous == Some(Kind::Operator);
-        if *kind == Kind::OpenParen && !is_first {
-            self.part = Part::Declarator;
-            self.type_since_best = true;
-            return self.open_paren(true);
+        let after_type = self.previous.is_some_and(Kind::is_name);
+        match *kind {
+            // The arguments of a conversion's type, as in `operator Box<int()>()`.
+            Kind::Less if after_type || self.angles > 0 => {
+                return self.angles = self.angles.saturating_add(1);
+            }
+            _ if self.angles > 0 => return self.angles -= u8::from(*kind == Kind::Greater),
+            Kind::OpenParen if !is_first => {
+                (self.part, self.type_since_best) = (Part::Declarator, true);
+                return self.open_paren(true);
+            }
+            // An attribute, unless it is `operator[]` or `operator new[]`.
+            Kind::OpenBracket if !self.previous.is_some_and(Kind::is_word) => {
+                return self.parens = 1;
+            }
+            _ => {}
         }
         if kind.is_word() && self.previous.is_some_and(Kind::is_word) {
             self.current.push(b" ");
@@ -364,10 +381,12 @@ impl Head {
 
     /// Whether the candidate is an attribute in the head of a class, as in `struct X ALIGN(8) {`.
     fn is_class_head(&self) -> bool {
-        self.key.is_some()
-            && self.best.is_none_or(|best| {
-                self.type_since_best || (best.rank == 0 && self.previous != Some(Kind::CloseParen))
-            })
+        let is_attribute = |best: Signature| {
+            let may_return_it = self.is_pointer && self.previous == Some(Kind::CloseParen);
+            self.type_since_best || (best.rank == 0 && !may_return_it)
+        };
+        self.key == Some(Kind::Namespace)
+            || (self.key.is_some() && self.best.is_none_or(is_attribute))
     }
 
     fn colon(&mut self) -> Outcome {

@@ -114,7 +114,7 @@ pub(crate) struct Splitter {
     scope: Name,
     damage: Option<Damage>,
     head: Head,
-    /// Reads each line that starts no further right than the open declaration did. If that turns
+    /// Reads each line that starts where the open declaration did. If that turns
     /// out to be a function's head, the open declaration must have lost its end.
     probe: Head,
     probe_start: Option<Start>,
@@ -331,7 +331,9 @@ impl Splitter {
     fn recover(&mut self, token: &Token<'_>, observer: &mut impl Observer) -> bool {
         let nesting = if self.state == State::Body { self.braces } else { self.head.nesting() };
         self.local_class = self.local_class.filter(|&outside| nesting > outside);
-        let at_margin = token.column <= self.start.column && token.line != self.last.0;
+        // Not just any smaller column: with tabs and spaces mixed, that can be further right.
+        let at_margin =
+            (token.column == 0 || token.column == self.start.column) && token.line != self.last.0;
         let is_free = self.probe_start.is_none() || self.probe.nesting() > 0;
         if at_margin && is_free && token.kind.is_word() && self.local_class.is_none() {
             self.probe.reset();

@@ -29,9 +29,12 @@ impl Parameters {
             self.first_ended = kind == Kind::Comma && depth == 1;
             self.first.1 = token.start;
         }
-        self.declares |= matches!(kind, Kind::Type | Kind::Class | Kind::Enum | Kind::Qualifier)
-            || (kind.is_word() && self.after_word);
-        let is_declarator = matches!(kind, Kind::Star | Kind::Ampersand | Kind::Logic);
+        let is_type = matches!(kind, Kind::Type | Kind::Class | Kind::Enum | Kind::Qualifier);
+        // Not the `long` of `__aligned(sizeof(long))`.
+        self.declares |=
+            (is_type && (depth == 1 || self.tokens == 2)) || (kind.is_word() && self.after_word);
+        let is_declarator =
+            matches!(kind, Kind::Star | Kind::Ampersand | Kind::Logic | Kind::Greater);
         self.after_word = kind.is_word() || (self.after_word && is_declarator);
         // An old-style parameter may be spelled like a C++ keyword.
         self.mixed |= !(kind.is_word() || kind == Kind::Comma) || kind == Kind::Type;

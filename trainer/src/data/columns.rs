@@ -4,80 +4,94 @@ use super::{Cause, Record, Taken};
 use bstr::ByteSlice;
 use std::path::Path;
 
-/// What a column can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Field {
-    /// The function's source.
-    Code,
-    /// Whether it is vulnerable.
-    Label,
-    /// The project that it comes from.
-    Project,
-    /// The commit that fixed it, or fixed its neighbours.
-    Commit,
-    /// The CVE of that commit.
-    Cve,
-    /// The kind of weakness.
-    Cwe,
-    /// When it was published.
-    Date,
-    /// Shared by a vulnerable function and its fix.
-    Pair,
-    /// Shared by generated functions from one template.
-    Lineage,
-    /// The lines that the fix removed, counted from 1.
-    FlawLines,
-}
-
-impl Field {
-    /// The publishers' names for it, best first.
-    fn names(self) -> &'static [&'static str] {
-        match self {
-            Self::Code => {
-                &[BEFORE_FIX, "func", "code", "function", "processed_func", "source_code"]
-            }
-            Self::Label => &["target", "vul", "is_vul", "label", "vulnerable", "is_vulnerable"],
-            Self::Project => &["project", "repo_name"],
-            Self::Commit => &["commit_id", "commit_hash", "commit"],
-            Self::Cve => &["cve", "cve_id"],
-            Self::Cwe => &["cwe", "cwe_id", "cwe_ids"],
-            Self::Date => &["publish_date", "commit_date", "date"],
-            Self::Pair => &["pair_id"],
-            Self::Lineage => &["lineage"],
-            Self::FlawLines => &["flaw_lines"],
-        }
-    }
-}
-
 const BEFORE_FIX: &str = "func_before";
 
-const FIELDS: [(Field, &str); 10] = [
-    (Field::Code, "code"),
-    (Field::Label, "label"),
-    (Field::Project, "project"),
-    (Field::Commit, "commit"),
-    (Field::Cve, "cve"),
-    (Field::Cwe, "cwe"),
-    (Field::Date, "date"),
-    (Field::Pair, "pair"),
-    (Field::Lineage, "lineage"),
-    (Field::FlawLines, "flaw-lines"),
-];
+macro_rules! fields {
+    ($($field:ident $label:literal $doc:literal $names:expr,)*) => {
+        /// What a column can hold.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Field {
+            $(#[doc = $doc] $field,)*
+        }
 
-impl std::fmt::Display for Field {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(FIELDS[*self as usize].1)
+        impl Field {
+            /// The usual names of its column, best first.
+            pub fn names(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$field => &$names,)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for Field {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(match self {
+                    $(Self::$field => $label,)*
+                })
+            }
+        }
+    };
+}
+
+fields! {
+    Code "code" "The function's source."
+        [BEFORE_FIX, "func", "code", "function", "processed_func", "source_code"],
+    Label "label" "Whether it is vulnerable."
+        ["target", "vul", "is_vul", "label", "vulnerable", "is_vulnerable"],
+    Project "project" "The project that it comes from." ["project", "repo_name"],
+    Commit "commit" "The commit that fixed it, or its neighbours."
+        ["commit_id", "commit_hash", "commit"],
+    Cve "cve" "The CVE of that commit." ["cve", "cve_id"],
+    Cwe "cwe" "The kind of weakness." ["cwe", "cwe_id", "cwe_ids"],
+    Date "date" "When it was published." ["publish_date", "commit_date", "date"],
+    Pair "pair" "Shared by a vulnerable function and its fix." ["pair_id"],
+    Lineage "lineage" "Shared by generated functions from one template." ["lineage"],
+    FlawLines "flaw lines" "The lines that the fix removed, counted from 1." ["flaw_lines"],
+    Probability "probability" "A model's prediction." ["probability", "prob", "score", "prediction"],
+    Flagged "flagged" "Its verdict." ["flagged"],
+    Row "row" "The row that it is for." ["row"],
+    Seed "seed" "The seed of the folds that it was made on." ["seed"],
+    Model "model" "The model that a claim is about." ["model", "variant"],
+    Metric "metric" "What is claimed to be measured." ["metric"],
+    Value "value" "The claimed figure." ["value"],
+}
+
+/// What a file is read as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Table {
+    /// Functions with labels.
+    #[default]
+    Labelled,
+    /// Functions.
+    Functions,
+    /// An outside model's predictions.
+    Predictions,
+    /// Claimed results.
+    Claims,
+}
+
+impl Table {
+    /// Its fields, and how many of the first ones it must have.
+    fn fields(self) -> (&'static [Field], usize) {
+        use Field::*;
+        match self {
+            Self::Labelled => {
+                (&[Code, Label, Project, Commit, Cve, Cwe, Date, Pair, Lineage, FlawLines], 2)
+            }
+            Self::Functions => (&[Code, Label], 1),
+            Self::Predictions => (&[Probability, Flagged, Row, Seed, Label], 1),
+            Self::Claims => (&[Value, Model, Metric], 3),
+        }
     }
 }
 
 /// What to take from a file.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
+    /// What the file is.
+    pub table: Table,
     /// Names that replace the usual ones. Each must be in the file.
     pub named: Vec<(Field, String)>,
-    /// Whether a file may lack labels.
-    pub labels_optional: bool,
 }
 
 struct Cell {
@@ -94,13 +108,13 @@ struct Cell {
 /// The current row's value for every column that could be of use, best names first.
 pub(super) struct Cells {
     cells: Vec<Cell>,
-    labels_optional: bool,
+    table: Table,
     /// ReVeal keeps each class in a file of its own.
     label_of_file: Option<bool>,
 }
 
 /// Letter case, spaces and punctuation do not tell columns apart.
-fn letters(name: &[u8]) -> impl Iterator<Item = u8> {
+pub(crate) fn letters(name: &[u8]) -> impl Iterator<Item = u8> {
     let significant = |byte: &&u8| !byte.is_ascii() || byte.is_ascii_alphanumeric();
     name.iter().filter(significant).map(u8::to_ascii_lowercase)
 }
@@ -113,7 +127,7 @@ impl Cells {
         };
         let mut cells: Vec<_> =
             columns.named.iter().map(|(field, name)| cell(*field, name, true)).collect();
-        for (field, _) in FIELDS {
+        for &field in columns.table.fields().0 {
             if columns.named.iter().all(|(named, _)| *named != field) {
                 cells.extend(field.names().iter().map(|name| cell(field, name, false)));
             }
@@ -124,7 +138,7 @@ impl Cells {
             b"nonvulnerables" => Some(false),
             _ => None,
         };
-        Self { cells, labels_optional: columns.labels_optional, label_of_file }
+        Self { cells, table: columns.table, label_of_file }
     }
 
     /// The cell for a column of this name, if it is wanted.
@@ -136,6 +150,18 @@ impl Cells {
 
     pub(super) fn field(&self, cell: usize) -> Field {
         self.cells[cell].field
+    }
+
+    /// The field that every file of this kind has.
+    pub(super) fn key(&self) -> Field {
+        self.table.fields().0[0]
+    }
+
+    /// Whether a row cannot do without this cell.
+    pub(super) fn is_needed(&self, cell: usize) -> bool {
+        let ((fields, needed), cell) = (self.table.fields(), &self.cells[cell]);
+        let is_given = cell.field == Field::Label && self.label_of_file.is_some();
+        cell.required || (fields[..needed].contains(&cell.field) && !is_given)
     }
 
     pub(super) fn set(&mut self, cell: usize, value: Option<Vec<u8>>) -> Result<(), Cause> {
@@ -155,7 +181,7 @@ impl Cells {
             Some(cell) => {
                 cell.taken = true;
                 match parse_label(cell.value.as_deref().unwrap_or_default()) {
-                    Err(_) if self.labels_optional => None,
+                    Err(_) if self.table == Table::Functions => None,
                     label => label?,
                 }
             }
@@ -192,11 +218,9 @@ impl Cells {
 
     /// Ends the file.
     pub(super) fn finish(&self) -> Result<Taken, Cause> {
-        let needs_labels = !self.labels_optional && self.label_of_file.is_none();
-        for cell in &self.cells {
-            let needed = cell.field == Field::Code || (cell.field == Field::Label && needs_labels);
+        for (at, cell) in self.cells.iter().enumerate() {
             let seen = self.cells.iter().any(|other| other.field == cell.field && other.seen);
-            if (needed || cell.required) && !seen {
+            if self.is_needed(at) && !seen {
                 return Err(self.missing(cell.field));
             }
         }
@@ -211,7 +235,7 @@ fn is_missing(value: &[u8]) -> bool {
     marks.iter().any(|mark| value.eq_ignore_ascii_case(mark.as_bytes()))
 }
 
-fn parse_label(value: &[u8]) -> Result<Option<bool>, Cause> {
+pub(crate) fn parse_label(value: &[u8]) -> Result<Option<bool>, Cause> {
     let text = value.trim().to_str_lossy().to_lowercase();
     // A decimal comma cannot be a thousands mark in "1,0", but could be in "1,000".
     let number = if text.ends_with(",000") { None } else { text.replace(',', ".").parse().ok() };

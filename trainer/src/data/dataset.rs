@@ -33,7 +33,7 @@ pub struct Row {
 impl Row {
     /// One item of its metadata.
     pub fn get(&self, field: Field) -> Option<&str> {
-        self.metadata.iter().find(|(known, _)| *known == field).map(|(_, value)| &**value)
+        super::lookup(&self.metadata, field)
     }
 
     /// Its code and label.

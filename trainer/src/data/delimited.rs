@@ -1,7 +1,7 @@
 //! CSV and its relatives. The header is the first row that names a code column, which also
 //! settles the separator and passes over a title.
 
-use super::columns::{Cells, Field};
+use super::columns::Cells;
 use super::source::Text;
 use super::{Cause, Emit, Failure};
 use bstr::ByteSlice;
@@ -25,8 +25,8 @@ fn find_header(head: &[u8], cells: &Cells) -> Option<(u8, usize)> {
         let rows = reader(separator, head).into_byte_records().map_while(Result::ok);
         rows.take(TITLE_ROWS).enumerate().filter_map(move |(above, row)| {
             let known: Vec<_> = row.iter().filter_map(|name| cells.find(name)).collect();
-            let has_code = known.iter().any(|&cell| cells.field(cell) == Field::Code);
-            has_code.then_some((std::cmp::Reverse(known.len()), above, separator))
+            let has_key = known.iter().any(|&cell| cells.field(cell) == cells.key());
+            has_key.then_some((std::cmp::Reverse(known.len()), above, separator))
         })
     });
     candidates.min().map(|(_, above, separator)| (separator, above))
@@ -34,7 +34,7 @@ fn find_header(head: &[u8], cells: &Cells) -> Option<(u8, usize)> {
 
 pub(super) fn read(text: Text, cells: &mut Cells, emit: &mut Emit<'_>) -> Result<(), Failure> {
     let (separator, above) = find_header(text.head(), cells)
-        .ok_or_else(|| Failure(Some(1), cells.missing(Field::Code)))?;
+        .ok_or_else(|| Failure(Some(1), cells.missing(cells.key())))?;
     let row_bytes = text.row_bytes.clone();
     let mut rows = reader(separator, text.chain(&b"\n"[..]).chain(LAST_ROW));
     let mut next = |row: &mut ByteRecord| {
@@ -63,9 +63,7 @@ pub(super) fn read(text: Text, cells: &mut Cells, emit: &mut Emit<'_>) -> Result
             continue;
         }
         let too_long = row.iter().skip(header.len()).any(|cell| !cell.trim().is_empty());
-        let too_short = wanted.iter().any(|&(at, cell)| {
-            at >= row.len() && matches!(cells.field(cell), Field::Code | Field::Label)
-        });
+        let too_short = wanted.iter().any(|&(at, cell)| at >= row.len() && cells.is_needed(cell));
         if too_long || too_short {
             let (found, expected) = (row.len(), header.len());
             return Err(broken(format!("it has {found} fields and the header has {expected}")));

@@ -8,7 +8,8 @@ mod json;
 mod parquet;
 mod source;
 
-pub use columns::{Columns, Field};
+pub use columns::{Columns, Field, Table};
+pub(crate) use columns::{letters, parse_label};
 pub use dataset::{Dataset, Example, Row, Source};
 pub use source::MAX_ROW_BYTES;
 
@@ -47,7 +48,7 @@ pub enum Cause {
     #[error("the file has no rows")]
     Empty,
     /// A column is missing.
-    #[error("no {field} column (looked for {wanted}): name it with --{field}-column")]
+    #[error("no {field} column (looked for {wanted}){}", if *field <= Field::Pair { format!(": name it with --{field}-column") } else { String::new() })]
     NoColumn {
         /// What the column should hold.
         field: Field,
@@ -57,6 +58,9 @@ pub enum Cause {
     /// Two columns have the same name.
     #[error("two columns are named {0:?}: rename or remove one")]
     RepeatedColumn(String),
+    /// A row's values make no sense together.
+    #[error("{0}")]
+    Value(String),
     /// A label is neither yes nor no.
     #[error("the label {0:?} is not 0, 1, true or false")]
     Label(String),
@@ -81,6 +85,33 @@ pub struct Record {
     pub vulnerable: Option<bool>,
     /// What else is known about it.
     pub metadata: Vec<(Field, Box<str>)>,
+}
+
+impl Record {
+    /// One item of its metadata.
+    pub fn get(&self, field: Field) -> Option<&str> {
+        lookup(&self.metadata, field)
+    }
+}
+
+fn lookup(metadata: &[(Field, Box<str>)], field: Field) -> Option<&str> {
+    metadata.iter().find(|(known, _)| *known == field).map(|(_, value)| &**value)
+}
+
+/// Reads a whole small file through `parse`, whose complaints become errors about its lines.
+pub(crate) fn read_table<T>(
+    path: &Path,
+    table: Table,
+    parse: impl Fn(&Record) -> Result<T, String>,
+) -> Result<Vec<T>, DataError> {
+    let (mut rows, mut failure) = (Vec::new(), None);
+    read(path, &Columns { table, named: Vec::new() }, |record| match parse(&record) {
+        Ok(row) => ControlFlow::Continue(rows.push(row)),
+        Err(why) => ControlFlow::Break(failure = Some((record.line, why))),
+    })?;
+    failure.map_or(Ok(rows), |(line, why)| {
+        Err(DataError { path: path.into(), line: Some(line), cause: Cause::Value(why) })
+    })
 }
 
 /// The columns that a file's rows were taken from.

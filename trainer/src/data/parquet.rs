@@ -15,7 +15,7 @@ pub(super) fn read(path: &Path, cells: &mut Cells, emit: &mut Emit<'_>) -> Resul
     });
     let (wanted, columns): (Vec<_>, Vec<_>) = wanted.unzip();
     if wanted.is_empty() {
-        return Err(cells.missing(super::Field::Code).into());
+        return Err(cells.missing(cells.key()).into());
     }
     let projection = Type::group_type_builder(schema.name()).with_fields(columns).build()?;
     for (number, row) in (1..).zip(file.get_row_iter(Some(projection))?) {

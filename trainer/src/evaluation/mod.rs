@@ -8,6 +8,7 @@ mod triage;
 pub use bootstrap::{Bootstrap, Interval};
 pub use lines::LineAccuracy;
 pub use metrics::{Metrics, Prediction};
+pub(crate) use triage::within_bands;
 pub use triage::{Pairs, Triage};
 
 use crate::calibrate::{length, to_real};

@@ -57,7 +57,7 @@ impl Triage {
     }
 }
 
-fn within_bands(rows: &[&Row], predictions: &[Prediction]) -> f64 {
+pub(crate) fn within_bands(rows: &[&Row], predictions: &[Prediction]) -> f64 {
     let vulnerable = rows.iter().filter(|row| row.vulnerable);
     let mut lengths: Vec<_> = vulnerable.map(|row| length(&row.code)).collect();
     lengths.sort_unstable();

@@ -37,7 +37,7 @@ pub(super) fn most_informative(
     let scales = fit_scales(counts.iter(), recipe.counts.len());
     counts.iter_mut().for_each(|row| standardise(row, &scales));
     let labels: Vec<_> = sample.iter().map(|example| example.vulnerable).collect();
-    let base = Logistic::fit(&counts, &labels, 1.0, recipe.seed);
+    let base = Logistic::fit(&counts, &labels, recipe.seed);
     let logits: Vec<_> = counts.iter().map(|row| base.logit(row)).collect();
     let order = |branch: usize| {
         let order = pursue(&columns[branch], logits.clone(), &labels, progress);

@@ -11,11 +11,13 @@ use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 const RATE: f32 = 3e-3;
-const BATCH: usize = 256;
+pub(super) const BATCH: usize = 256;
 /// Counterfactual pairs per batch, their weight against a row, and the gap in logits asked of them.
 const PAIRS: usize = 4;
 const PAIR_WEIGHT: f32 = 0.3;
 const PAIR_MARGIN: f32 = 1.0;
+/// The standard deviation of the noise added to each standardised count.
+const NOISE: f32 = 0.2;
 /// The share of the running average that each step keeps.
 const AVERAGING: f32 = 0.998;
 
@@ -23,22 +25,26 @@ const AVERAGING: f32 = 0.998;
 pub(super) struct Course<'a> {
     pub inputs: &'a [Input],
     pub labels: &'a [bool],
-    /// Flawed and fixed, in turn.
+    /// One pass, as places in `inputs`.
+    pub rows: &'a [usize],
+    /// Each is flawed and then fixed.
     pub pairs: &'a [[Input; 2]],
     pub loss: Loss,
     pub steps: usize,
     pub weight_decay: f32,
     /// The share of terms left out of each row.
     pub dropout: f32,
-    /// The standard deviation of the noise added to each standardised count.
-    pub noise: f32,
     /// If any, their mean logit replaces the labels.
     pub teachers: &'a [Network],
 }
 
-/// The steps of so many passes over so many rows.
-pub(super) fn steps(epochs: usize, rows: usize) -> usize {
-    epochs * rows.div_ceil(BATCH)
+#[inline(always)]
+pub(super) fn mean_logit(networks: &[Network], input: &Input) -> f32 {
+    let mut sum = 0.0;
+    for network in networks {
+        sum += network.forward(network.project_all(input)).logit;
+    }
+    sum / networks.len() as f32
 }
 
 impl Course<'_> {
@@ -47,7 +53,7 @@ impl Course<'_> {
         let (mut order, mut gradient) = (Vec::new(), Array2::zeros(network.weights.dim()));
         for step in 1..=self.steps {
             if order.is_empty() {
-                order.extend(0..self.inputs.len());
+                order.extend(self.rows);
                 order.shuffle(rng);
             }
             let batch = order.split_off(order.len().saturating_sub(BATCH));
@@ -63,7 +69,7 @@ impl Course<'_> {
     fn perturb(&self, Input(from): &Input, Input(to): &mut Input, rng: &mut Rng) {
         let (limit, scale) = ((self.dropout * 256.0) as u8, 1.0 / (1.0 - self.dropout));
         // A uniform byte has a standard deviation of 73.9.
-        let step = self.noise / 73.9;
+        let step = NOISE / 73.9;
         for (branch, (from, to)) in from.iter().zip(to).enumerate() {
             to.resize(from.len(), (0, 0.0));
             let mut len = 0;
@@ -98,13 +104,9 @@ fn add_gradient(
     for &row in batch {
         course.perturb(&course.inputs[row], &mut input, rng);
         let pass = network.forward(network.project_all(&input));
-        let mut taught = 0.0;
-        for teacher in course.teachers {
-            taught += teacher.forward(teacher.project_all(&input)).logit;
-        }
-        let slope = match course.teachers.len() {
-            0 => course.loss.slope(pass.logit, course.labels[row].into()),
-            teachers => Loss::default().slope(pass.logit, sigmoid(taught / teachers as f32)),
+        let slope = match course.teachers {
+            [] => course.loss.slope(pass.logit, course.labels[row].into()),
+            teachers => Loss::default().slope(pass.logit, sigmoid(mean_logit(teachers, &input))),
         };
         network.backward_all(&input, &pass, slope / BATCH as f32, gradient);
     }

@@ -3,17 +3,21 @@
 //! Vulnerability labels are noisy, so each network overfits in its own way. The mean of a few is
 //! clearly better than any one, and a student of the same small size keeps most of that gain.
 
-use super::adamw::{Course, steps};
+use super::adamw::{BATCH, Course, mean_logit};
 use super::{Network, rows};
 use crate::features::{Features, Input};
-use crate::recipe::Loss;
+use crate::logistic::sigmoid;
 use crate::{Example, Progress, Recipe, counterfactual, fit, knob, random};
 use ndarray::s;
+use rand::RngExt;
 use rayon::prelude::*;
 
-/// Functions up to this long carry the counterfactual statements.
-const HOST_BYTES: usize = 1500;
+const TEACHERS: usize = 8;
+const TEACHER_EPOCHS: usize = 40;
+const STUDENT_EPOCHS: usize = 16;
+/// The counterfactual pairs, and the longest function that may carry their statements.
 const PAIRS: usize = 4000;
+const HOST_BYTES: usize = 1500;
 
 pub(crate) fn train(
     features: &Features,
@@ -23,7 +27,7 @@ pub(crate) fn train(
     progress: &Progress,
 ) -> Network {
     let (labels, pairs) = (&fit::labels(examples), &pair_inputs(features, examples, recipe.seed));
-    let vulnerable = labels.iter().filter(|&&label| label).count() as f32;
+    let prevalence = labels.iter().filter(|&&label| label).count() as f32 / labels.len() as f32;
     let train = |course: &Course<'_>, name: &str| {
         let mut network = Network::initial(features, recipe, name);
         // TF-IDF rows have unit norm, which leaves their projections small beside the counts'.
@@ -31,42 +35,56 @@ pub(crate) fn train(
             .weights
             .slice_mut(s![rows::PROJECTION[0].., ..])
             .map_inplace(|weight| *weight *= 3.0);
-        network.weights[[rows::SCALARS, 3]] =
-            libm::logf(vulnerable / (labels.len() as f32 - vulnerable));
+        network.weights[[rows::SCALARS, 3]] = libm::logf(prevalence / (1.0 - prevalence));
         course.run(network, &mut random::seeded(recipe.seed, &format!("{name} batches")), progress)
     };
-    let count = knob("TEACH", 6.0) as usize;
-    let steps = |e: f32| steps(e as usize, inputs.len());
-    let loss = Loss {
-        label_smoothing: recipe.loss.label_smoothing.max(knob("SMOOTH", 0.01)),
-        ..recipe.loss
-    };
+    let steps =
+        |epochs: usize| (epochs * inputs.len().div_ceil(BATCH)).max(knob("MINSTEPS", 0.0) as usize);
+    let rows: Vec<_> = (0..inputs.len()).collect();
     let teaching = Course {
         inputs,
         labels,
+        rows: &rows,
         pairs,
-        loss,
-        steps: steps(knob("EPOCHS", 24.0)),
-        weight_decay: knob("WD", 0.03),
-        dropout: knob("DROP", 0.3),
-        noise: knob("NOISE", 0.2),
+        loss: recipe.loss,
+        steps: steps(knob("EPOCHS", TEACHER_EPOCHS as f32) as usize),
+        weight_decay: 0.03,
+        dropout: 0.3,
         teachers: &[],
     };
-    progress.stage("training the teachers", count * teaching.steps);
-    let teachers: Vec<_> = (0..count)
+    progress.stage("training the teachers", TEACHERS * teaching.steps);
+    let teachers: Vec<_> = (0..TEACHERS)
         .into_par_iter()
         .map(|number| train(&teaching, &format!("teacher {number}")))
         .collect();
+    let rows = favour_suspects(inputs, &teachers, prevalence, recipe.seed);
     let learning = Course {
+        rows: &rows,
+        steps: steps(STUDENT_EPOCHS),
+        weight_decay: 0.003,
+        dropout: 0.2,
         teachers: &teachers,
-        steps: steps(knob("SEPOCHS", 24.0)),
-        weight_decay: knob("SWD", 0.003),
-        dropout: knob("SDROP", 0.2),
-        noise: knob("SNOISE", 0.2),
         ..teaching
     };
     progress.stage("training the student", learning.steps);
     train(&learning, "student")
+}
+
+/// Rows, repeated in proportion to the root of the teachers' probability. Users read the top of
+/// a ranking, so that is where the student must agree with them.
+fn favour_suspects(
+    inputs: &[Input],
+    teachers: &[Network],
+    prevalence: f32,
+    seed: u64,
+) -> Vec<usize> {
+    let beliefs: Vec<_> =
+        inputs.par_iter().map(|input| sigmoid(mean_logit(teachers, input))).collect();
+    let mut rng = random::seeded(seed, "suspects");
+    let copies = beliefs
+        .iter()
+        .map(|belief| (2.0 * (belief / prevalence).sqrt() + rng.random::<f32>()) as usize);
+    copies.enumerate().flat_map(|(row, copies)| std::iter::repeat_n(row, copies)).collect()
 }
 
 fn pair_inputs(features: &Features, examples: &[Example<'_>], seed: u64) -> Vec<[Input; 2]> {

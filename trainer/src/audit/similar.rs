@@ -1,0 +1,90 @@
+//! Finds copies and near copies without comparing all pairs.
+//!
+//! Each distinct function gets a MinHash signature of its runs of three tokens. Signatures that
+//! agree on a whole band are candidates, and each is compared with only a few of those.
+
+use crate::data::Row;
+use crate::features::streams::StreamReader;
+use crate::fingerprint::fingerprint;
+use crate::folds::group_by;
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+use vulngate_core::text::TextMode;
+use xxhash_rust::xxh3::xxh3_64;
+
+const HASHES: usize = 128;
+/// Hashes per band. With 21 bands, a pair at the threshold is a candidate 99.8% of the time.
+const BAND: usize = 6;
+/// The estimated share of token runs in common that makes two functions near duplicates.
+const SIMILARITY: f64 = 0.8;
+/// Shorter functions resemble each other by necessity.
+const MIN_TOKENS: usize = 20;
+/// A candidate is compared with its bucket's first member and so many before it.
+const NEIGHBOURS: usize = 4;
+
+type Signature = [u16; HASHES];
+
+/// For each row, the first row like it.
+pub struct Similar {
+    /// The same code, comments and white space aside.
+    pub original: Vec<usize>,
+    /// The same or nearly, directly or through other rows.
+    pub cluster: Vec<usize>,
+}
+
+impl Similar {
+    /// Takes time and memory in proportion to the rows, however many are alike.
+    pub fn find(rows: &[Row]) -> Self {
+        let original =
+            group_by(rows.par_iter().map(|row| fingerprint(&row.code)).collect::<Vec<_>>());
+        let distinct = (0..rows.len()).into_par_iter().filter(|&row| original[row] == row);
+        let signed = distinct.map_init(
+            || StreamReader::new(TextMode::Tokens),
+            |reader, row| {
+                Some((
+                    row,
+                    reader.read(&rows[row].code, |streams, _| signature(&streams.characters))?,
+                ))
+            },
+        );
+        let signed: Vec<_> = signed.flatten().collect();
+        let mut sets = UnionFind::new(rows.len());
+        for band in 0..HASHES / BAND {
+            let key = |(_, signature): &(usize, Signature)| signature.as_chunks::<BAND>().0[band];
+            let mut order: Vec<_> = signed.iter().map(key).zip(0..).collect();
+            order.par_sort_unstable();
+            for bucket in order.chunk_by(|a, b| a.0 == b.0) {
+                for (at, &(_, member)) in bucket.iter().enumerate().skip(1) {
+                    for &(_, other) in
+                        bucket[at.saturating_sub(NEIGHBOURS)..at].iter().chain(&bucket[..1])
+                    {
+                        let ((row, a), (other, b)): (&(usize, Signature), &(usize, Signature)) =
+                            (&signed[member], &signed[other]);
+                        let agreeing = || a.iter().zip(b).filter(|(a, b)| a == b).count();
+                        if sets.find_mut(*row) != sets.find_mut(*other)
+                            && agreeing() as f64 >= SIMILARITY * HASHES as f64
+                        {
+                            sets.union(*row, *other);
+                        }
+                    }
+                }
+            }
+        }
+        Self { cluster: group_by(original.iter().map(|&first| sets.find_mut(first))), original }
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn signature(tokens: &[u8]) -> Option<Signature> {
+    let ends: Vec<_> = (0..tokens.len()).filter(|&at| tokens[at] == b' ').collect();
+    let mut least = [u32::MAX; HASHES];
+    for run in ends.windows(4) {
+        // The two halves of one strong hash give the whole family.
+        let hash = xxh3_64(&tokens[run[0]..run[3]]);
+        for (least, number) in least.iter_mut().zip(0u32..) {
+            let value = (hash as u32).wrapping_add(((hash >> 32) as u32).wrapping_mul(number));
+            *least = (*least).min((value ^ value >> 15).wrapping_mul(0x2c1b_3c6d));
+        }
+    }
+    (ends.len() >= MIN_TOKENS).then(|| least.map(|value| (value ^ value >> 16) as u16))
+}
