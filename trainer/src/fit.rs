@@ -92,7 +92,7 @@ fn check_classes(examples: &[Example<'_>], part: Part, needed: usize) -> Result<
 pub struct Partition<'a> {
     /// Everything is fitted on these.
     pub training: Vec<Example<'a>>,
-    /// These set only the calibration and the threshold.
+    /// These set the calibration and the threshold, and how long the default recipe trains.
     pub validation: Vec<Example<'a>>,
     /// How many given validation rows were left out for being training rows too.
     pub leaked: usize,
@@ -192,7 +192,7 @@ impl<'a> Prepared<'a> {
                 full_batch::train(&self.features, &self.inputs, &labels(training), recipe, progress)
             }
             Optimiser::Distilled => {
-                distil::train(&self.features, &self.inputs, training, recipe, progress)
+                distil::train(&self.features, &self.inputs, self.partition, recipe, progress)
             }
         };
         let encode =

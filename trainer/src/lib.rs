@@ -30,7 +30,3 @@ pub use fit::{FitError, Fitted, MIN_CLASS_ROWS, Part, Partition, Prepared, fit};
 pub use network::Network;
 pub use progress::Progress;
 pub use recipe::Recipe;
-
-fn knob(name: &str, d: f32) -> f32 {
-    std::env::var(name).map_or(d, |v| v.parse().unwrap())
-}

@@ -418,7 +418,7 @@ impl Head {
         let is_class = match self.part {
             Part::Bases => true,
             Part::Declarator => self.is_class_head(),
-            Part::OldStyle => self.previous != Some(Kind::Semicolon),
+            Part::OldStyle => self.previous != Some(Kind::Semicolon) && self.is_class_head(),
             _ => false,
         };
         if belongs_to_head || (is_class && self.key == Some(Kind::Enum)) {

@@ -37,10 +37,7 @@ pub fn predict(model: &IndexedModel<'_>, examples: &[Example<'_>]) -> Vec<Predic
 }
 
 /// The predictions of length alone.
-pub(crate) fn predict_by_length(
-    baseline: LengthBaseline,
-    examples: &[Example<'_>],
-) -> Vec<Prediction> {
+fn predict_by_length(baseline: LengthBaseline, examples: &[Example<'_>]) -> Vec<Prediction> {
     let predict = |example: &Example<'_>| {
         let length = length(example.code);
         let logit = to_real(baseline.slope) * libm::log1p(length.into()) + to_real(baseline.offset);

@@ -5,15 +5,20 @@
 //! many near copies of one useful n-gram do not fill the vocabulary.
 
 use super::streams::{Gram, StreamReader};
-use super::{Sparse, Terms, fit_scales, frequency, frequent, standardise, structure};
+use super::{Sparse, Terms, fit_scales, frequency, frequent, normalise, standardise, structure};
 use crate::logistic::{Logistic, sigmoid};
-use crate::{Example, Progress, Recipe, knob, random};
+use crate::{Example, Progress, Recipe, random};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use vulngate_core::TERMS;
 
 /// Of each class. More rows change the choice little, and cost memory.
 const SAMPLE: usize = 55_000;
+
+/// The most frequent terms of each kind, from which the vocabulary is chosen.
+const CANDIDATES: usize = 8000;
+/// How much of its Newton step a chosen term takes.
+const SHRINKAGE: f32 = 0.7;
 
 /// The rows that hold one candidate, and its weight in each.
 type Column = Vec<(u32, f32)>;
@@ -30,8 +35,7 @@ pub(super) fn most_informative(
         random::sample(rows.collect(), SAMPLE, &mut rng)
     });
     let sample: Vec<_> = sample.map(|row| examples[row]).collect();
-    let candidates =
-        frequent::most_frequent(&sample, recipe.text_mode, knob("CAND", 8000.0) as usize, progress);
+    let candidates = frequent::most_frequent(&sample, recipe.text_mode, CANDIDATES, progress);
     progress.stage("choosing terms", 2 * TERMS);
     let (columns, mut counts) = tabulate(&sample, &candidates, recipe);
     let scales = fit_scales(counts.iter(), recipe.counts.len());
@@ -85,9 +89,7 @@ fn weigh(mut found: Vec<u16>, logarithmic: bool) -> Sparse {
     let count = |run: &[u16]| run.len().try_into().unwrap_or(u16::MAX);
     let mut entries: Sparse =
         found.chunk_by(u16::eq).map(|run| (run[0], frequency(count(run), logarithmic))).collect();
-    let norm =
-        entries.iter().map(|(_, value)| value * value).sum::<f32>().powf(knob("SELNORM", 0.5));
-    entries.iter_mut().for_each(|(_, value)| *value /= norm);
+    normalise(&mut entries);
     entries
 }
 
@@ -98,24 +100,20 @@ fn pursue(
     labels: &[bool],
     progress: &Progress,
 ) -> Vec<usize> {
-    let (shrink, prior) = (knob("SHRINK", 0.7), knob("SELPRIOR", 0.0));
     let mut left: Vec<_> = (0..columns.len()).collect();
     let mut taken = Vec::new();
     while taken.len() < TERMS && !left.is_empty() {
         let mut fit = Residuals::new(&logits, labels);
-        left.sort_by_cached_key(|&at| {
-            std::cmp::Reverse(fit.step(&columns[at], prior).gain.to_bits())
-        });
+        left.sort_by_cached_key(|&at| std::cmp::Reverse(fit.step(&columns[at]).gain.to_bits()));
         // Between full passes, only the leaders are looked at again.
         for _ in 0..left.len().min(20) {
-            let leaders =
-                left.iter().take(100).map(|&at| fit.step(&columns[at], prior)).enumerate();
+            let leaders = left.iter().take(100).map(|&at| fit.step(&columns[at])).enumerate();
             let best = leaders.reduce(|a, b| if b.1.gain > a.1.gain { b } else { a });
             let Some((place, step)) = best else { break };
             let at = left.remove(place);
-            logits.iter_mut().for_each(|logit| *logit -= shrink * step.weight * step.mean);
+            logits.iter_mut().for_each(|logit| *logit -= SHRINKAGE * step.weight * step.mean);
             for &(row, value) in &columns[at] {
-                logits[row as usize] += (shrink * step.weight * value).clamp(-2.0, 2.0);
+                logits[row as usize] += (SHRINKAGE * step.weight * value).clamp(-2.0, 2.0);
             }
             fit = Residuals::new(&logits, labels);
             taken.push(at);
@@ -150,7 +148,7 @@ impl Residuals {
         Self { rows, total }
     }
 
-    fn step(&self, column: &Column, prior: f32) -> Step {
+    fn step(&self, column: &Column) -> Step {
         let (mut slope, mut mass, mut curvature) = (0.0, 0.0, 0.0);
         for &(row, value) in column {
             let (residual, weight) = self.rows[row as usize];
@@ -160,7 +158,7 @@ impl Residuals {
         }
         let mean = mass / self.total.1;
         let slope = slope - mean * self.total.0;
-        let curvature = (curvature - mean * mass).max(0.0) + prior + 1e-6;
+        let curvature = (curvature - mean * mass).max(0.0) + 1e-6;
         Step { gain: slope * slope / curvature, weight: slope / curvature, mean }
     }
 }

@@ -21,6 +21,9 @@ const NOISE: f32 = 0.2;
 /// The share of the running average that each step keeps.
 const AVERAGING: f32 = 0.998;
 
+/// A course keeps its network after one in so many of its steps.
+pub(super) const STAGES: [usize; 5] = [16, 8, 4, 2, 1];
+
 /// How one network is trained.
 pub(super) struct Course<'a> {
     pub inputs: &'a [Input],
@@ -48,7 +51,14 @@ pub(super) fn mean_logit(networks: &[Network], input: &Input) -> f32 {
 }
 
 impl Course<'_> {
-    pub(super) fn run(&self, mut network: Network, rng: &mut Rng, progress: &Progress) -> Network {
+    /// The network after each of `STAGES` of the steps.
+    pub(super) fn run(
+        &self,
+        mut network: Network,
+        rng: &mut Rng,
+        progress: &Progress,
+    ) -> Vec<Network> {
+        let mut stages = Vec::new();
         let mut optimiser = Optimiser::new(&network, self.weight_decay);
         let (mut order, mut gradient) = (Vec::new(), Array2::zeros(network.weights.dim()));
         for step in 1..=self.steps {
@@ -60,9 +70,12 @@ impl Course<'_> {
             gradient.fill(0.0);
             add_gradient(self, &network, &batch, rng, &mut gradient);
             update(&mut optimiser, &mut network.weights, &gradient, step as f32);
+            while STAGES.get(stages.len()).is_some_and(|part| step >= self.steps / part) {
+                stages.push(Network { weights: optimiser.average.clone(), ..network });
+            }
             progress.advance(1);
         }
-        Network { weights: optimiser.average, ..network }
+        stages
     }
 
     #[inline(always)]

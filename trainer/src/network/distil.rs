@@ -3,18 +3,21 @@
 //! Vulnerability labels are noisy, so each network overfits in its own way. The mean of a few is
 //! clearly better than any one, and a student of the same small size keeps most of that gain.
 
-use super::adamw::{BATCH, Course, mean_logit};
+use super::adamw::{BATCH, Course, STAGES, mean_logit};
 use super::{Network, rows};
+use crate::calibrate::Calibration;
+use crate::evaluation::{Metrics, Prediction};
 use crate::features::{Features, Input};
 use crate::logistic::sigmoid;
-use crate::{Example, Progress, Recipe, counterfactual, fit, knob, random};
+use crate::{Example, Partition, Progress, Recipe, counterfactual, fit, random};
 use ndarray::s;
 use rand::RngExt;
 use rayon::prelude::*;
 
 const TEACHERS: usize = 8;
-const TEACHER_EPOCHS: usize = 40;
-const STUDENT_EPOCHS: usize = 16;
+/// Passes over the rows, and the fewest steps that a small set gets.
+const TEACHING: (usize, usize) = (40, 200);
+const LEARNING: (usize, usize) = (24, 500);
 /// The counterfactual pairs, and the longest function that may carry their statements.
 const PAIRS: usize = 4000;
 const HOST_BYTES: usize = 1500;
@@ -22,10 +25,12 @@ const HOST_BYTES: usize = 1500;
 pub(crate) fn train(
     features: &Features,
     inputs: &[Input],
-    examples: &[Example<'_>],
+    partition: &Partition<'_>,
     recipe: &Recipe,
     progress: &Progress,
 ) -> Network {
+    let examples = &partition.training;
+
     let (labels, pairs) = (&fit::labels(examples), &pair_inputs(features, examples, recipe.seed));
     let prevalence = labels.iter().filter(|&&label| label).count() as f32 / labels.len() as f32;
     let train = |course: &Course<'_>, name: &str| {
@@ -39,7 +44,7 @@ pub(crate) fn train(
         course.run(network, &mut random::seeded(recipe.seed, &format!("{name} batches")), progress)
     };
     let steps =
-        |epochs: usize| (epochs * inputs.len().div_ceil(BATCH)).max(knob("MINSTEPS", 0.0) as usize);
+        |(epochs, fewest): (usize, usize)| (epochs * inputs.len().div_ceil(BATCH)).max(fewest);
     let rows: Vec<_> = (0..inputs.len()).collect();
     let teaching = Course {
         inputs,
@@ -47,7 +52,7 @@ pub(crate) fn train(
         rows: &rows,
         pairs,
         loss: recipe.loss,
-        steps: steps(knob("EPOCHS", TEACHER_EPOCHS as f32) as usize),
+        steps: steps(TEACHING),
         weight_decay: 0.03,
         dropout: 0.3,
         teachers: &[],
@@ -57,17 +62,40 @@ pub(crate) fn train(
         .into_par_iter()
         .map(|number| train(&teaching, &format!("teacher {number}")))
         .collect();
+    let teachers = best_stage(&teachers, features, &partition.validation);
     let rows = favour_suspects(inputs, &teachers, prevalence, recipe.seed);
     let learning = Course {
         rows: &rows,
-        steps: steps(STUDENT_EPOCHS),
+        steps: steps(LEARNING),
         weight_decay: 0.003,
         dropout: 0.2,
         teachers: &teachers,
         ..teaching
     };
     progress.stage("training the student", learning.steps);
-    train(&learning, "student")
+    train(&learning, "student").swap_remove(STAGES.len() - 1)
+}
+
+/// The teachers as they were when their mean, once calibrated, fitted the validation rows best.
+/// On a small or noisy set that is long before the end.
+fn best_stage(
+    courses: &[Vec<Network>],
+    features: &Features,
+    validation: &[Example<'_>],
+) -> Vec<Network> {
+    let (inputs, labels) = (features.transform(validation), fit::labels(validation));
+    let stages = (0..STAGES.len()).map(|stage| {
+        let teachers: Vec<_> = courses.iter().map(|stages| stages[stage].clone()).collect();
+        let logits: Vec<f64> =
+            inputs.par_iter().map(|input| mean_logit(&teachers, input).into()).collect();
+        let calibration = Calibration::fit(&logits, &labels);
+        let predictions = logits
+            .iter()
+            .zip(&labels)
+            .map(|(&logit, &label)| Prediction::from_logit(calibration.apply(logit), false, label));
+        (Metrics::of(&predictions.collect::<Vec<_>>()).nll, teachers)
+    });
+    stages.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, teachers)| teachers).unwrap_or_default()
 }
 
 /// Rows, repeated in proportion to the root of the teachers' probability. Users read the top of

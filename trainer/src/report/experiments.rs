@@ -23,7 +23,7 @@ fn figure(model: Option<&Measured>, of: Figure) -> Cell {
 }
 
 /// Whether a model is clearly better (1) or worse (-1) than the full one.
-pub(crate) fn sign(Interval { low, high }: &Interval, of: Figure) -> i8 {
+fn sign(Interval { low, high }: &Interval, of: Figure) -> i8 {
     i8::from(of(low) > 0.0) - i8::from(of(high) < 0.0)
 }
 

@@ -1,7 +1,7 @@
 //! The reproduction's page.
 
 use super::{Reproduction, paper};
-use crate::report::experiments::{self, claim, sign};
+use crate::report::experiments::{self, claim};
 use crate::report::plot::Plot;
 use crate::report::{Block, Cell, Page, Section, number, profile, table, text};
 use crate::study::claims::Verdict;
@@ -29,15 +29,15 @@ impl Reproduction {
             ..0.01 => "So the headline measures the inverted labels, not the model.",
             _ => "So the model falls short of what these labels allow.",
         };
-        let with = |wanted| -> Vec<_> {
-            main.models[1..]
-                .iter()
-                .filter(|model| sign(&model.minus_full, |m| m.macro_f1) == wanted)
-                .map(|model| &*model.name)
-                .collect()
-        };
+        let (matching, others): (Vec<_>, Vec<_>) = main.models[1..]
+            .iter()
+            .partition(|model| (model.metrics.macro_f1 - local).abs() <= 0.005);
+        let others = others
+            .iter()
+            .map(|model| format!("{} {:.3}", model.name, model.metrics.macro_f1))
+            .collect();
         let list =
-            |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join("; ") };
+            |names: Vec<String>| if names.is_empty() { "none".into() } else { names.join(", ") };
         let typed_in = paper::REPORTED
             .iter()
             .flat_map(|reported| reported.figures.iter().map(|_| reported.hard_coded));
@@ -58,15 +58,16 @@ impl Reproduction {
                 "A classifier that knew every true label would have {ceiling:.4}, and against the true labels the model has {clean:.4}. {meaning}"
             ),
             format!(
-                "On a template family that it has never seen, it has {grouped:.4} ({}), so sharing templates is worth {:+.4}.",
+                "On a template family that it has never seen, it has {grouped:.4} ({}), so sharing templates is worth {:+.4}. With the library names masked, which all families share with the structural counts, it has {:.4}.",
                 lineages.join(", "),
-                local - grouped
+                local - grouped,
+                self.study.diagnostics.cues_masked.macro_f1
             ),
             format!(
-                "Of {} other models, clearly worse than the gated fusion: {}. Clearly better: {}.",
+                "Of {} baselines and variants, {} come within 0.005 of the gated fusion. The others: {}.",
                 main.models.len() - 1,
-                list(with(-1)),
-                list(with(1))
+                matching.len(),
+                list(others)
             ),
             format!(
                 "Of the {} figures that the paper computed, {} are reproduced. Of the {} that it says were hard-coded, {} are contradicted and {} are not measured here.",

@@ -2,9 +2,9 @@
 
 use super::plan::{Plan, Run, groups};
 use super::variants::{FULL, LENGTH, UNCALIBRATED, ablations};
-use crate::calibrate::{Calibration, best_threshold, to_real};
+use crate::calibrate::{Calibration, best_threshold, length, to_real};
 use crate::data::Row;
-use crate::evaluation::{Prediction, predict, predict_by_length};
+use crate::evaluation::{Metrics, Prediction, predict};
 use crate::features::{Features, Input, Sparse};
 use crate::fingerprint::fingerprints;
 use crate::fit::labels;
@@ -102,7 +102,7 @@ impl Method {
                 }),
             ),
             (UNCALIBRATED, each(&uncalibrated)),
-            (LENGTH, predict_by_length(contents.provenance().length_baseline, &test)),
+            (LENGTH, by_length(&partition.validation, &test)),
         ];
         progress.advance(1);
         if compare {
@@ -162,7 +162,7 @@ fn logistic(
     };
     let rows: Vec<_> = prepared.inputs.iter().map(join).collect();
     let model = Logistic::fit(&rows, &labels(&partition.training), seed);
-    let logits = |examples| -> Vec<f64> {
+    let logits = |examples: &[Example<'_>]| -> Vec<f64> {
         prepared
             .features
             .transform(examples)
@@ -170,11 +170,32 @@ fn logistic(
             .map(|input| model.logit(&join(input)).into())
             .collect()
     };
-    let (known, truth) = (logits(&partition.validation), labels(&partition.validation));
+    calibrated(&logits, &partition.validation, test)
+}
+
+/// Length alone, in whichever direction the validation rows favour.
+fn by_length(validation: &[Example<'_>], test: &[Example<'_>]) -> Vec<Prediction> {
+    let signed = |sign: f64| {
+        move |examples: &[Example<'_>]| {
+            examples.iter().map(|example| sign * libm::log1p(length(example.code).into())).collect()
+        }
+    };
+    let longer_is_worse =
+        Metrics::of(&calibrated(&signed(1.0), validation, validation)).roc_auc >= 0.5;
+    calibrated(&signed(if longer_is_worse { 1.0 } else { -1.0 }), validation, test)
+}
+
+/// A baseline's predictions, with the calibration and threshold that the validation rows give.
+fn calibrated(
+    scores: &dyn Fn(&[Example<'_>]) -> Vec<f64>,
+    validation: &[Example<'_>],
+    test: &[Example<'_>],
+) -> Vec<Prediction> {
+    let (known, truth) = (scores(validation), labels(validation));
     let (calibration, threshold) =
         (Calibration::fit(&known, &truth), best_threshold(&known, &truth));
-    let predict = |(logit, example): (f64, &Example<'_>)| {
-        Prediction::from_logit(calibration.apply(logit), logit >= threshold, example.vulnerable)
+    let predict = |(score, example): (f64, &Example<'_>)| {
+        Prediction::from_logit(calibration.apply(score), score >= threshold, example.vulnerable)
     };
-    logits(test).into_iter().zip(test).map(predict).collect()
+    scores(test).into_iter().zip(test).map(predict).collect()
 }

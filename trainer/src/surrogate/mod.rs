@@ -206,7 +206,7 @@ fn record(id: usize, settings: &Settings, rng: &mut Rng) -> [Cell; COLUMNS.len()
     let (distractor_type, mut distractors) =
         DISTRACTORS[rng.random_range(0..DISTRACTORS.len() as u32) as usize];
     distractors.shuffle(rng);
-    let distractors = &distractors[..rng.random_range(2..=4u32) as usize];
+    let distractors = &distractors[..rng.random_range(3..=5u32) as usize];
     let (before, after) =
         distractors.split_at(rng.random_range(0..=distractors.len() as u32) as usize);
     let suffix = SUFFIXES[id % SUFFIXES.len()];

@@ -78,7 +78,7 @@ pub(super) const FAMILIES: [Family; 6] = [
 ];
 
 /// Statements that say nothing about the label, by type.
-pub(super) const DISTRACTORS: [(&str, [&str; 4]); 3] = [
+pub(super) const DISTRACTORS: [(&str, [&str; 5]); 3] = [
     (
         "logging",
         [
@@ -86,11 +86,18 @@ pub(super) const DISTRACTORS: [(&str, [&str; 4]); 3] = [
             "trace_call(__func__);",
             "log_info(\"working\");",
             "mark_time(&timer);",
+            "log_event(EVENT_REQUEST);",
         ],
     ),
     (
         "counting",
-        ["stats.requests++;", "int attempts = 0;", "stats.active += 1;", "long started = now();"],
+        [
+            "stats.requests++;",
+            "int attempts = 0;",
+            "stats.active += 1;",
+            "long started = now();",
+            "stats.last_seen = ticks;",
+        ],
     ),
     (
         "checking",
@@ -99,6 +106,7 @@ pub(super) const DISTRACTORS: [(&str, [&str; 4]); 3] = [
             "assert(ready());",
             "if (!enabled) return 0;",
             "check_state(&state);",
+            "if (overloaded) pause_io();",
         ],
     ),
 ];

@@ -1,0 +1,148 @@
+//! The shared cases of `tests/cases` go through the command line. These are the rest.
+
+use crate::{models, seeded, soup, stream};
+use proptest::prelude::*;
+use vulngate_core::DamageKind::{self, *};
+
+#[track_caller]
+fn check(source: &str, expected: &[(&str, u32, u32)], damage: Option<DamageKind>) {
+    let (functions, found) = stream(&models()[0], source.as_bytes(), 4096);
+    let functions: Vec<_> = functions
+        .iter()
+        .map(|function| (&*function.name, function.lines.0, function.lines.1))
+        .collect();
+    assert_eq!((&*functions, found.map(|damage| damage.kind)), (expected, damage), "{source}");
+}
+
+#[test]
+fn attribute_macros_do_not_take_a_name() {
+    check("namespace std VISIBLE(default) {\nint f() {}\n}", &[("std::f", 2, 2)], None);
+    check(
+        "struct a __aligned(sizeof(long)) { int f() {} };\nclass API(x) B : C { B() {} };",
+        &[("a::f", 1, 1), ("B::B", 2, 2)],
+        None,
+    );
+    check("void swap(set<A>& a) NOEXCEPT_IF(noexcept(a.swap(a))) {}", &[("swap", 1, 1)], None);
+    check(
+        "STACK_OF(X) *f(void) {}\nAPI(int)\ng(int a) {}\nmodule_init(x)\nstatic int h(a_t a) {}",
+        &[("f", 1, 1), ("g", 3, 3), ("h", 5, 5)],
+        None,
+    );
+    check(
+        "class A : B {\nQ_OBJECT\npublic slots:\nvoid f() {}\nsignals:\nint g() const {}\n};",
+        &[("A::f", 4, 4), ("A::g", 6, 6)],
+        None,
+    );
+}
+
+#[test]
+fn operators_and_c_names_that_are_cpp_keywords() {
+    check(
+        "operator Box<int(long)>() && {}\nbool operator()[[nodiscard]](T t) {}",
+        &[("operator Box", 1, 1), ("operator()", 2, 2)],
+        None,
+    );
+    check(
+        "void *operator new[](size_t n) {}\nT operator\"\"_km(long v) {}",
+        &[("operator new[]", 1, 1), ("operator\"\"_km", 2, 2)],
+        None,
+    );
+    check(
+        "struct class *f(int new) {}\nstruct operator *g(void) {}",
+        &[("f", 1, 1), ("g", 2, 2)],
+        None,
+    );
+    check("template <int N, bool = N < 3> void f() {}", &[("f", 1, 1)], None);
+}
+
+#[test]
+fn old_style_definitions_with_macros() {
+    check("die(format, va_alist)\n  char *format;\n  va_dcl\n{\n}", &[("die", 1, 5)], None);
+    check("main(argc, argv)\nint argc;\nchar **argv;\n{\n}", &[("main", 1, 5)], None);
+}
+
+#[test]
+fn arms_that_repeat_a_head_or_an_end() {
+    check(
+        "#if A\nint f(int a) {\n#else\nint f(void) {\n#endif\n}\nint g() {}",
+        &[("f", 2, 6), ("g", 7, 7)],
+        None,
+    );
+    check("#if A\nint f(int a)\n#else\nint f(void)\n#endif\n{\n}", &[("f", 2, 7)], None);
+    check(
+        "int f() {\n#if A\n return 1; }\n#else\n return 2; }\nint g() {}\n#endif",
+        &[("f", 1, 3), ("g", 6, 6)],
+        None,
+    );
+    check(
+        "#if A\nnamespace a {\n#else\nnamespace b {\n#endif\nint f() {}\n}",
+        &[("b::f", 6, 6)],
+        None,
+    );
+}
+
+#[test]
+fn it_recovers_at_the_next_function() {
+    let next = "static int\ng(void)\n{\n\treturn 1;\n}\n";
+    check(
+        &format!("int f(int a)\n{{\n\tif (a) {{\n\treturn 0;\n}}\n{next}"),
+        &[("f", 1, 5), ("g", 7, 10)],
+        Some(Unclosed),
+    );
+    check(&format!("int f(int a\n{{\n}}\n{next}"), &[("g", 5, 8)], Some(Unclosed));
+    check(&format!("int a[] = {{ 1,\n{next}"), &[("g", 3, 6)], Some(Unclosed));
+    check(&format!("int f() {{\n}}\n}}\n{next}"), &[("f", 1, 2), ("g", 5, 8)], Some(Unopened));
+    check(
+        &format!("int f() {{\n}}\nif (a) {{ b(); }}\n{next}"),
+        &[("f", 1, 2), ("g", 5, 8)],
+        Some(StrayCode),
+    );
+    check("int f() {\n\tg(\"open);\n}\nint g() {\n", &[("f", 1, 3), ("g", 4, 4)], Some(Unclosed));
+    check("int f() {}\n/* int g() {}", &[("f", 1, 1)], Some(UnclosedComment));
+}
+
+#[test]
+fn valid_code_at_the_margin_is_not_damage() {
+    check(
+        "int f() {\nint a;\neach(a) {\n}\nstruct L {\nint m() {}\n};\nelse if (a) {\n}\n}",
+        &[("f", 1, 10)],
+        None,
+    );
+    check(
+        "      int f() {\n\t  struct L\n\t  {\n\t\tint m() {}\n\t  };\n      }",
+        &[("f", 1, 6)],
+        None,
+    );
+}
+
+#[test]
+fn nesting_has_no_limit() {
+    let deep =
+        format!("int f() {{{}{}}}\nint g() {{}}", "{(".repeat(100_000), ")}".repeat(100_000));
+    check(&deep, &[("f", 1, 1), ("g", 2, 2)], None);
+    check(
+        &format!("{}int f() {{}}\n{}", "#if A\n".repeat(1000), "#endif\n".repeat(1000)),
+        &[("f", 1001, 1001)],
+        None,
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn any_chunking_finds_the_same_functions(body in soup(), more in soup(), chunk in 1..70usize) {
+        let source = [b"int first(void) {", &*body, b"}\n", &more].concat();
+        for model in models() {
+            prop_assert_eq!(stream(model, &source, chunk), stream(model, &source, source.len()));
+        }
+    }
+
+    #[test]
+    fn a_function_scores_as_its_own_bytes_do(source in soup()) {
+        let model = &models()[0];
+        for function in stream(model, &source, 64).0.into_iter().filter(|function| function.intact) {
+            prop_assert_eq!(function.score, model.score(&source[function.bytes]));
+        }
+    }
+}

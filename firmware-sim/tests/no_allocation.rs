@@ -1,0 +1,49 @@
+use firmware_sim::{FUNCTION, Port, serve};
+use vulngate_core::{Model, WithCues};
+
+/// Sends the sample in frames of one byte, and counts the functions that come back.
+struct Uart {
+    source: &'static [u8],
+    sends_length: bool,
+    ended: bool,
+    functions: usize,
+}
+
+impl Port for Uart {
+    fn receive(&mut self, buffer: &mut [u8]) -> bool {
+        self.sends_length = !self.sends_length;
+        match buffer {
+            [length] if self.sends_length => *length = u8::from(!self.source.is_empty()),
+            [byte] => *byte = *self.source.split_off_first().unwrap(),
+            _ => return !std::mem::replace(&mut self.ended, true),
+        }
+        true
+    }
+
+    fn send(&mut self, _: &[u8]) {}
+
+    fn send_words(&mut self, words: &[u32]) {
+        self.functions += usize::from(matches!(words, [FUNCTION, _, _, _, _, _]));
+    }
+
+    fn clock(&mut self) -> u32 {
+        0
+    }
+}
+
+#[test]
+fn loading_a_model_and_scanning_never_allocate() {
+    let mut uart = Uart {
+        source: include_bytes!("../sample.c"),
+        sends_length: false,
+        ended: false,
+        functions: 0,
+    };
+    let used =
+        allocation_counter::measure(|| serve::<WithCues>(&Model::builtin().unwrap(), &mut uart));
+    assert_eq!((used.count_total, uart.functions), (0, 3));
+    assert_eq!(
+        allocation_counter::measure(|| drop(std::hint::black_box(Box::new(1)))).count_total,
+        1
+    );
+}

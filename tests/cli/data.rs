@@ -1,0 +1,150 @@
+use crate::{FLAWED, Folder, HARMLESS, run_in};
+use serde_json::json;
+
+#[test]
+fn generate_train_inspect_evaluate_and_score() {
+    let folder = Folder::new();
+    folder.run("generate --out train.csv --rows 500 --noise 0").ok();
+    folder.run("generate --out test.jsonl --rows 3000 --noise 0 --seed 2").ok();
+    let trained =
+        folder.run("train train.csv --recipe paper --focal-gamma 2 --seed 9 --out m.vgm").ok();
+    assert!(
+        trained.err.contains("code from `func_before`, label from `vul`") && trained.out.is_empty()
+    );
+    let held = folder.run("inspect --model m.vgm --json").json();
+    assert_eq!(
+        (&held["recipe"], &held["seed"], &held["text_mode"]),
+        (&json!("paper focal=2"), &json!(9), &json!("raw"))
+    );
+    assert_eq!(
+        held["training"]["rows"].as_u64().unwrap() + held["validation"]["rows"].as_u64().unwrap(),
+        500
+    );
+
+    let figures = folder.run("evaluate test.jsonl --model m.vgm --json").json();
+    assert!(
+        figures["model"]["f1"].as_f64().unwrap() > 0.9
+            && figures["length"]["f1"].as_f64().unwrap() < 0.5,
+        "{figures}"
+    );
+    assert!(folder.run("evaluate test.jsonl --model m.vgm").ok().out.contains("length alone"));
+    let scores = folder.run("score test.jsonl --model m.vgm --threads 1").ok().out;
+    assert_eq!(scores, folder.run("score test.jsonl --model m.vgm --threads 3").ok().out);
+    assert_eq!(
+        (
+            scores.lines().count(),
+            folder.run("score test.jsonl --format csv").ok().out.lines().count()
+        ),
+        (3003, 3004)
+    );
+    assert_eq!(folder.run("bench test.jsonl --json").json()["functions"], 3003);
+}
+
+#[test]
+fn every_row_keeps_its_place_and_scores_as_on_standard_input() {
+    let folder = Folder::new();
+    let long = FLAWED.repeat(2000);
+    folder.write(
+        "rows.jsonl",
+        [
+            json!({ "func": FLAWED }),
+            json!({ "func": null }),
+            json!({ "func": "" }),
+            json!({ "func": long }),
+        ]
+        .map(|row| format!("{row}\n"))
+        .concat(),
+    );
+    let (rows, alone) = (folder.run("score rows.jsonl").lines(), |code: &str| {
+        run_in(folder.0.path(), "score -", code.as_bytes()).json()
+    });
+    assert_eq!([&rows[0], &rows[2], &rows[3]], [&alone(FLAWED), &alone(""), &alone(&long)]);
+    assert!(rows[1]["logit"].is_null() && rows[0]["gates"].as_array().unwrap().len() == 3);
+}
+
+#[test]
+fn pairs_are_reported_where_rows_are_paired() {
+    let pair = |id, flawed, fixed| {
+        format!(
+            "{}\n{}\n",
+            json!({ "func": flawed, "target": 1, "pair_id": id }),
+            json!({ "func": fixed, "target": 0, "pair_id": id })
+        )
+    };
+    let folder = Folder::new();
+    folder.write(
+        "pairs.jsonl",
+        [
+            pair(1, FLAWED, HARMLESS),
+            pair(2, FLAWED, HARMLESS),
+            pair(3, HARMLESS, FLAWED),
+            pair(4, FLAWED, FLAWED),
+        ]
+        .concat(),
+    );
+    let pairs = &folder.run("evaluate pairs.jsonl --json").json()["length"]["pairs"];
+    assert_eq!(
+        (&pairs["count"], &pairs["ordered_correctly"], &pairs["neither_flagged"]),
+        (&json!(4), &json!(0.625), &json!(1.0))
+    );
+}
+
+#[test]
+fn bad_data_is_named_and_leaves_the_model_untouched() {
+    let rows = |count: usize, label: fn(usize) -> usize| -> String {
+        (0..count).map(|at| format!("{{\"func\":\"f{at}\",\"target\":{}}}\n", label(at))).collect()
+    };
+    let cases = [
+        ("{\"func\":\"a\"}\n".into(), "bad.jsonl, line 1: no label column"),
+        (rows(50, |_| 0), "bad.jsonl: one class only"),
+        (rows(6, |at| at % 2), "bad.jsonl: too few training rows"),
+        (rows(50, |at| at % 2) + "{\"func\":", "bad.jsonl, line 51: broken row"),
+    ];
+    let folder = Folder::new();
+    for (text, cause) in cases {
+        folder
+            .write("m.vgm", "precious")
+            .write("bad.jsonl", text)
+            .run("train bad.jsonl --out m.vgm")
+            .fails_with(cause);
+        assert_eq!(folder.read("m.vgm"), "precious");
+    }
+    folder.run("train bad.jsonl --out bad.jsonl").fails_with("would be overwritten");
+    folder.run("train bad.jsonl --out missing/m.vgm").fails_with("cannot write");
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_bad_model_is_named() {
+    let folder = Folder::new();
+    folder.run("export --format vgm --out m.vgm").ok();
+    let mut model = std::fs::read(folder.path("m.vgm")).unwrap();
+    assert!(
+        folder
+            .run("export --name m --model m.vgm")
+            .ok()
+            .out
+            .contains(&format!("m[{}] = {{\n    0x56, 0x47,", model.len()))
+    );
+    folder
+        .write("m.vgm", &model[..999])
+        .run("inspect m.vgm")
+        .fails_with("m.vgm: the model is truncated");
+    model[999] ^= 1;
+    folder.write("m.vgm", &model).run("inspect m.vgm").fails_with("corrupt");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::new();
+    folder.write("rows.jsonl", "{\"func\":\"a\"}\n".repeat(50_000));
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_vulngate"));
+    let mut child = command
+        .arg("score")
+        .arg(folder.path("rows.jsonl"))
+        .stdout(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    assert!(child.wait().unwrap().success());
+}

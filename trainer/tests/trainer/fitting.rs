@@ -1,0 +1,114 @@
+use crate::{examples, fitted, surrogate};
+use vulngate_core::{IndexedModel, Model};
+use vulngate_trainer::calibrate::to_real;
+use vulngate_trainer::evaluation::{Metrics, predict};
+use vulngate_trainer::explain::Explainer;
+use vulngate_trainer::study::diagnostics::Rounding;
+use vulngate_trainer::{Partition, Prepared, Progress, Recipe};
+
+#[test]
+fn both_recipes_learn_and_survive_rounding() {
+    let (rows, unseen) = (surrogate(600, 1), surrogate(300, 2));
+    for recipe in [Recipe::paper(), Recipe::default()] {
+        let partition = Partition::new(&examples(&rows), None, 1).unwrap();
+        let prepared = Prepared::fit(&partition, &recipe, &Progress::hidden()).unwrap();
+        let fitted = prepared.train(&recipe, &Progress::hidden()).unwrap();
+        let predictions = predict(
+            &IndexedModel::new(Model::from_bytes(&fitted.bytes).unwrap()),
+            &examples(&unseen),
+        );
+        let (metrics, rounding) = (
+            Metrics::of(&predictions),
+            Rounding::of(&fitted, &prepared.features.transform(&examples(&unseen)), &predictions),
+        );
+        assert!(metrics.f1 > 0.97 && metrics.brier < 0.02, "{}: {metrics:?}", recipe.name);
+        assert!(
+            rounding.largest_logit_error < 0.05,
+            "{}: {}",
+            recipe.name,
+            rounding.largest_logit_error
+        );
+    }
+}
+
+#[test]
+fn the_bytes_depend_on_the_seed_and_not_on_the_threads() {
+    // More rows than one shard of a gradient.
+    for (rows, recipe) in
+        [(surrogate(1500, 3), Recipe::paper()), (surrogate(200, 3), Recipe::default())]
+    {
+        let on = |threads, seed| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| fitted(&rows, &Recipe { seed, ..recipe.clone() }).bytes)
+        };
+        let first = on(1, 7);
+        assert!(first == on(3, 7) && first != on(3, 8), "{}", recipe.name);
+    }
+}
+
+#[test]
+fn validation_rows_that_were_trained_on_never_calibrate() {
+    let (rows, mut given) = (surrogate(100, 1), surrogate(160, 2).split_off(100));
+    given.extend(rows[..30].iter().cloned().map(|mut row| {
+        row.code = [b"/* reformatted */\n\n", &*row.code].concat().into();
+        row
+    }));
+    let partition = Partition::new(&examples(&rows), Some(&examples(&given)), 1).unwrap();
+    assert_eq!(
+        (partition.training.len(), partition.validation.len(), partition.leaked),
+        (100, 60, 30)
+    );
+    let partition = Partition::new(&examples(&rows), Some(&examples(&rows)), 1).unwrap();
+    assert!(partition.held_out && partition.training.len() + partition.validation.len() == 100);
+}
+
+#[test]
+fn long_terms_and_tiny_vocabularies_still_fit_a_model() {
+    let (mut long, mut tiny) = (surrogate(500, 1), surrogate(40, 1));
+    for (at, row) in long.iter_mut().enumerate() {
+        row.code = (0..9)
+            .map(|word| format!("{}{} ", "w".repeat(27), (at + word) % 450))
+            .collect::<String>()
+            .into_bytes()
+            .into();
+    }
+    tiny.iter_mut()
+        .enumerate()
+        .for_each(|(at, row)| row.code = ";".repeat(at + 1).into_bytes().into());
+    let terms = |rows| {
+        Model::from_bytes(&fitted(rows, &Recipe::paper()).bytes)
+            .unwrap()
+            .contents()
+            .words
+            .gains
+            .len()
+    };
+    assert!(terms(&long) > 100 && terms(&tiny) == 0);
+}
+
+#[test]
+fn attributions_add_up_to_the_change_in_logit() {
+    let paper =
+        Model::from_bytes(include_bytes!("../../../core/tests/golden/v1-paper.vgm")).unwrap();
+    for model in [Model::builtin().unwrap(), paper].map(IndexedModel::new) {
+        let (explainer, logit) =
+            (Explainer::new(&model), |code| to_real(model.model().score(code).logit.0));
+        let rows = surrogate(30, 4);
+        for code in rows
+            .iter()
+            .map(|row| &*row.code)
+            .chain([&include_bytes!("../../../firmware-sim/sample.c")[..], b"a\rb\r\nlen"])
+        {
+            let (explanation, change) = (explainer.explain(code), logit(code) - logit(b""));
+            let sums = [
+                explanation.lines.iter().sum::<f64>(),
+                explanation.features.iter().map(|(_, part)| part).sum(),
+            ];
+            assert!(
+                sums.iter().all(|sum| (sum - change).abs() < 0.01 + 0.003 * change.abs()),
+                "{sums:?} against {change}"
+            );
+            assert!((explanation.baseline - logit(b"")).abs() < 0.01);
+        }
+    }
+}
