@@ -11,8 +11,7 @@
 //! A [`Scorer`] takes a function in chunks, and a [`Scanner`] a whole file. With the `std` feature, `IndexedModel` gives the same
 //! results several times faster.
 #![no_std]
-#![forbid(unsafe_code)]
-#![deny(missing_docs)]
+#![deny(unsafe_code, missing_docs)]
 #![cfg_attr(
     not(test),
     deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::panic, clippy::float_arithmetic)
@@ -63,6 +62,14 @@ pub use network::{Fusion, Projection, Score};
 pub use scanner::{Function, Rules, Scanner, WithCues, WithoutCues};
 pub use scorer::Scorer;
 pub use split::{Damage, DamageKind, Definition};
+
+/// Runs `work`, compiled for the widest vectors that the host has. Only what is inlined into it
+/// gains. All of it is integer arithmetic, so the result is the same.
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2")))]
+#[cfg_attr(not(feature = "std"), inline(always))]
+fn vectorised<F: FnOnce()>(work: F) {
+    work();
+}
 
 /// Property tests that try the same cases on every run.
 #[cfg(test)]

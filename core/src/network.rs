@@ -41,14 +41,19 @@ impl Model<'_> {
     #[inline(never)]
     fn add_branches(&self, terms: &TermCounts, tally: &Tally, fusion: &mut Fusion) {
         let mut projection = [0; WIDTH];
-        for branch in 0..3 {
-            self.project(branch, terms, tally, &mut projection);
-            self.add_branch(branch, &projection, fusion);
-        }
+        crate::vectorised(
+            #[inline(always)]
+            || {
+                for branch in 0..3 {
+                    self.project(branch, terms, tally, &mut projection);
+                    self.add_branch(branch, &projection, fusion);
+                }
+            },
+        );
     }
 
     /// Weighs and projects the counts of the word (0), character (1) or structural (2) branch.
-    #[inline]
+    #[inline(always)]
     pub fn project(&self, branch: usize, terms: &TermCounts, tally: &Tally, out: &mut Projection) {
         *out = [0; WIDTH];
         let tables = if branch == 0 { &self.contents.words } else { &self.contents.characters };
@@ -61,7 +66,8 @@ impl Model<'_> {
     }
 
     /// Passes one branch's projection through the gate's and the output's weights.
-    #[inline(never)]
+    #[cfg_attr(feature = "std", inline(always))]
+    #[cfg_attr(not(feature = "std"), inline(never))]
     pub fn add_branch(&self, branch: usize, projection: &Projection, fusion: &mut Fusion) {
         let weights = self.contents.head.weights.as_chunks::<2>().0.as_chunks::<4>().0;
         let (Some(weights), Some(output)) =
@@ -107,7 +113,8 @@ impl Model<'_> {
         if self.contents.logarithmic { (1 << 12) + ln(count.into()) } else { count.into() }
     }
 
-    #[inline(never)]
+    #[cfg_attr(feature = "std", inline(always))]
+    #[cfg_attr(not(feature = "std"), inline(never))]
     fn project_terms(
         &self,
         branch: &TermBranch<'_>,
@@ -126,18 +133,22 @@ impl Model<'_> {
         let shift = 17u32.saturating_sub(highest.leading_zeros());
         let (idf, rows) = (branch.idf.as_chunks().0, branch.rows.as_chunks().0);
         let mut squares = 0u64;
-        for_each_nonzero(counts, |term, count| {
-            let (Some(&idf), Some(&gain), Some(row)) =
-                (idf.get(term), branch.gains.get(term), rows.get(term))
-            else {
-                return;
-            };
-            let value = (self.frequency(count) * u32::from(u16::from_le_bytes(idf))) >> shift;
-            squares += u64::from(value * value);
-            // 400 rows of at most 2^15 * 2^7 stay below 2^31.
-            let weight = ((value * u32::from(gain) + 128) >> 8) as i16;
-            add_row(sums, row, weight.into());
-        });
+        for_each_nonzero(
+            counts,
+            #[cfg_attr(feature = "std", inline(always))]
+            |term, count| {
+                let (Some(&idf), Some(&gain), Some(row)) =
+                    (idf.get(term), branch.gains.get(term), rows.get(term))
+                else {
+                    return;
+                };
+                let value = (self.frequency(count) * u32::from(u16::from_le_bytes(idf))) >> shift;
+                squares += u64::from(value * value);
+                // 400 rows of at most 2^15 * 2^7 stay below 2^31.
+                let weight = ((value * u32::from(gain) + 128) >> 8) as i16;
+                add_row(sums, row, weight.into());
+            },
+        );
         // `squares` is below 2^39. A sum is at most 2^12 times the norm (Cauchy-Schwarz, with room
         // for rounding), and the factor at most 2^48 over the norm, so their product fits.
         let norm = square_root(squares << 16);
@@ -147,7 +158,8 @@ impl Model<'_> {
         }
     }
 
-    #[inline(never)]
+    #[cfg_attr(feature = "std", inline(always))]
+    #[cfg_attr(not(feature = "std"), inline(never))]
     fn project_structure(&self, tally: &Tally, sums: &mut [i32; WIDTH]) {
         let branch = &self.contents.structure;
         // Weights up to this keep the sums of all rows below 2^31.
@@ -209,10 +221,20 @@ fn for_each_nonzero(counts: &[u16; TERMS], mut visit: impl FnMut(usize, u16)) {
         use crate::index::for_each_at_least;
         let (groups, rest) = counts.as_chunks::<64>();
         for (first, group) in (0..).step_by(64).zip(groups) {
-            for_each_at_least(group, 1, |at, count| visit(first + at, count));
+            for_each_at_least(
+                group,
+                1,
+                #[inline(always)]
+                |at, count| visit(first + at, count),
+            );
         }
         if let Some(last) = rest.first_chunk::<{ TERMS % 64 }>() {
-            for_each_at_least(last, 1, |at, count| visit(TERMS - last.len() + at, count));
+            for_each_at_least(
+                last,
+                1,
+                #[inline(always)]
+                |at, count| visit(TERMS - last.len() + at, count),
+            );
         }
     }
     #[cfg(not(feature = "std"))]

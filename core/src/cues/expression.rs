@@ -11,10 +11,11 @@ pub(super) struct Expression {
     pub base: u8,
     /// Of its names and numbers, so that the same expression can be recognised elsewhere.
     pub identity: u32,
-    /// Its value depends on a variable, or on a call that was given no literal.
+    /// Its value depends on a variable, or on a call.
     pub varies: bool,
     pub has_string: bool,
-    calls: bool,
+    /// The last name was one that passes its literal through, such as `gettext` or `_`.
+    translates: bool,
     /// Of the term being read: it has a `*`, an unchecked variable, a factor of one byte.
     product: bool,
     unchecked: bool,
@@ -30,7 +31,7 @@ impl Expression {
 
     /// Fixed text: strings, constants, a choice between them, or a translation such as `_("a")`.
     pub(super) fn is_literal(&self) -> bool {
-        !self.varies && (self.has_string || !self.calls)
+        !self.varies
     }
 
     pub(super) fn may_overflow(&self) -> bool {
@@ -60,7 +61,9 @@ impl Expression {
             // Only the condition came before.
             Kind::Question => *self = Self::at(self.base),
             Kind::String => self.has_string = true,
-            Kind::OpenParen => self.calls |= previous.is_name(),
+            Kind::OpenParen => {
+                self.varies |= previous.is_name() && !self.translates && !context.path.constant
+            }
             Kind::Star => self.product |= ends_operand(previous),
             // The `*` of a cast.
             Kind::CloseParen if previous == Kind::Star => *self = Self::at(self.base),
@@ -70,6 +73,8 @@ impl Expression {
             }
             kind if kind.is_name() || kind == Kind::Number => {
                 self.identity = join(self.identity, token.hash());
+                self.translates =
+                    matches!(token.text(), b"_" | b"tr" | [.., b't', b't', b'e', b'x', b't']);
             }
             _ => {}
         }

@@ -99,7 +99,10 @@ impl Lifetimes {
                 self.end_assignment();
             }
             Kind::Logic | Kind::Comma => self.end_assignment(),
-            Kind::CloseParen if context.parens <= 1 => self.clauses = 0,
+            Kind::CloseParen if context.parens <= 1 => {
+                self.clauses = 0;
+                self.end_assignment();
+            }
             Kind::Semicolon => self.end_statement(context, found),
             Kind::OpenBrace => {
                 self.end_assignment();

@@ -13,7 +13,6 @@ use std::vec::Vec;
 const LANES: usize = 4;
 /// The most bytes that are walked before their states are looked at.
 pub(super) const PIECE: usize = 4096;
-const NO_TERM: u16 = u16::MAX;
 
 pub(super) struct Automaton {
     /// Per byte, where its row of `next` starts. Bytes in no pattern share row 0.
@@ -24,8 +23,8 @@ pub(super) struct Automaton {
     quiet: u16,
     /// For each of the others, the longest term that ends there.
     longest: Vec<u16>,
-    /// Per term, the longest other term that it ends with.
-    shorter: [u16; TERMS],
+    /// Terms, each with the longest other term that it ends with; longest first.
+    suffixes: Vec<(u16, u16)>,
     /// The state depends on no more bytes than this.
     memory: usize,
     pub(super) start: u16,
@@ -56,12 +55,12 @@ impl Automaton {
             terms[state] = Some(term as u16);
         }
         // Breadth first, each state inherits from its longest proper suffix.
-        let (mut queue, mut shorter, mut order) =
-            (VecDeque::from([(0, 0)]), [NO_TERM; TERMS], Vec::new());
+        let (mut queue, mut suffixes, mut order) =
+            (VecDeque::from([(0, 0)]), Vec::new(), Vec::new());
         while let Some((state, suffix)) = queue.pop_front() {
             order.push(state);
             match (terms[state], terms[suffix]) {
-                (Some(term), Some(inherited)) => shorter[usize::from(term)] = inherited,
+                (Some(term), Some(inherited)) => suffixes.push((term, inherited)),
                 (None, inherited) => terms[state] = inherited,
                 _ => {}
             }
@@ -73,6 +72,7 @@ impl Automaton {
                 }
             }
         }
+        suffixes.reverse();
         // Shallow states are the busy ones, so this order also keeps them together in the cache.
         order.sort_by_key(|&state| terms[state].is_some());
         let (states, mut number) = (order.len(), vec![0; order.len()]);
@@ -93,7 +93,7 @@ impl Automaton {
             rows,
             next,
             longest,
-            shorter,
+            suffixes,
         }
     }
 
@@ -109,14 +109,20 @@ impl Automaton {
             *state = self.walk(*state, piece, &mut visited[..piece.len()]);
             let groups = &mut visited[..piece.len().next_multiple_of(64)];
             groups[piece.len()..].fill(0);
+            // Only the longest term of each match is counted at first. No sum exceeds `PIECE`.
+            let mut hits = [0u16; TERMS];
             for group in groups.as_chunks::<64>().0 {
                 for_each_at_least(group, self.quiet, |_, state| {
-                    let mut term = self.longest[usize::from(state - self.quiet)];
-                    while let Some(count) = counts.get_mut(usize::from(term)) {
-                        (*count, term) = (count.saturating_add(1), self.shorter[usize::from(term)]);
-                    }
+                    hits[usize::from(self.longest[usize::from(state - self.quiet)])] += 1
                 });
             }
+            self.suffixes
+                .iter()
+                .for_each(|&(term, shorter)| hits[usize::from(shorter)] += hits[usize::from(term)]);
+            counts
+                .iter_mut()
+                .zip(&hits)
+                .for_each(|(count, &hits)| *count = count.saturating_add(hits));
         }
     }
 

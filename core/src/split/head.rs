@@ -290,6 +290,10 @@ impl Head {
                 self.extend_name(token);
                 self.part = Part::Operator;
             }
+            // An attribute after a namespace's name.
+            _ if self.key == Some(Kind::Namespace)
+                && self.previous == Some(Kind::Name)
+                && self.follows_key => {}
             _ if self.key.is_some() && token.text() == b"final" && self.types > 0 => {}
             _ if kind.is_name() || *kind == Kind::Delete => {
                 *kind = Kind::Name;
@@ -425,7 +429,8 @@ impl Head {
             self.braces = 1;
             Outcome::Continues
         } else if is_class || self.best.is_none() {
-            if !is_class {
+            // Nor is an attribute the scope's name.
+            if !is_class || (self.best.is_some() && !self.type_since_best) {
                 self.current.clear();
             }
             if self.key == Some(Kind::Namespace) {

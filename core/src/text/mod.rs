@@ -41,19 +41,17 @@ pub trait Sink {
 }
 
 /// The size of each stream's buffer. Larger is faster, and a device cannot spare it.
-const CAPACITY: usize = if cfg!(feature = "std") { 4096 } else { 96 };
+const CAPACITY: usize = if cfg!(feature = "std") { 4096 } else { 88 };
 
 struct Stream([u8; CAPACITY]);
 
 impl Stream {
-    /// Writes at `len`, and keeps the byte only if `keep`: no branch to mispredict. Callers make
-    /// room first.
+    /// Callers make room first.
     #[inline(always)]
-    fn put(&mut self, len: &mut usize, byte: u8, keep: bool) {
-        if let Some(slot) = self.0.get_mut(*len) {
+    fn set(&mut self, at: usize, byte: u8) {
+        if let Some(slot) = self.0.get_mut(at) {
             *slot = byte;
         }
-        *len += usize::from(keep);
     }
 
     #[inline(always)]
@@ -143,24 +141,32 @@ impl<S: Sink> Features<S> {
     /// Takes text in raw mode.
     #[inline(never)]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
-        // A byte adds at most two to a stream.
-        for block in bytes.chunks(CAPACITY / 2) {
-            self.raw.push(block, &mut self.streams, &mut self.tally);
-            self.streams.flush(&mut self.sink);
+        for block in bytes.chunks(raw::BLOCK) {
+            if self.streams.word_len.max(self.streams.character_len) + block.len() > CAPACITY {
+                self.flush();
+            }
+            crate::vectorised(
+                #[inline(always)]
+                || self.raw.push(block, &mut self.streams, &mut self.tally),
+            );
         }
     }
 
     /// Hands the sink everything that is settled.
+    #[inline(never)]
     pub(crate) fn flush(&mut self) {
-        if self.mode == TextMode::Tokens {
-            self.streams.flush(&mut self.sink);
-            self.tally.raise(Count::Tokens, self.tally.sum_of_classes());
+        match self.mode {
+            TextMode::Raw => self.raw.flush(&mut self.streams, &mut self.sink),
+            TextMode::Tokens => {
+                self.streams.flush(&mut self.sink);
+                self.tally.raise(Count::Tokens, self.tally.sum_of_classes());
+            }
         }
     }
 
     fn finish(&mut self) {
         match self.mode {
-            TextMode::Raw => self.raw.finish(&mut self.sink),
+            TextMode::Raw => self.raw.finish(&mut self.streams, &mut self.sink),
             TextMode::Tokens => self.flush(),
         }
     }

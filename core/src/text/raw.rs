@@ -3,7 +3,7 @@
 //! Words are runs of two or more letters, digits or underscores. In the character stream a run of
 //! two or more white-space bytes becomes one space, and a single one stays as it is.
 
-use super::{Sink, Streams, fold_case, keep_last};
+use super::{PADDING, Sink, Streams, fold_case, keep_last};
 use crate::{Count, Tally};
 
 static SUBSTRINGS: [(&[u8], Count); 14] = [
@@ -23,44 +23,36 @@ static SUBSTRINGS: [(&[u8], Count); 14] = [
     (b"NULL", Count::RawSafer),
 ];
 
-/// The low nibble says which substrings' last bytes a byte can be, and the high nibble which it
-/// can come just before. Two bits of the nibbles are free, for `WORD` and `SPACE`.
-static CLASSES: [u8; 256] = table!(256, |byte| {
-    let ending = match byte as u8 {
-        b'(' | b'"' => 0x01,
-        b'v' => 0x02,
-        b'L' => 0x44,
-        b'y' | b't' | b'f' | b'm' | b'e' | b's' => 0x10,
-        b'c' => 0x20,
-        _ => 0,
-    };
-    match byte as u8 {
-        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | 0x80.. => ending | WORD,
-        9..=13 | 28..=32 => SPACE,
-        _ => ending,
-    }
-});
+/// Bytes that are classified at a time. A host does that with vector instructions.
+pub(super) const BLOCK: usize = if cfg!(feature = "std") { 256 } else { 16 };
 
-const WORD: u8 = 0x08;
-const SPACE: u8 = 0x80;
-
-#[derive(Clone, Copy)]
-struct Class {
-    folded: u8,
-    word: bool,
-    space: bool,
-    ending: u8,
+#[inline(always)]
+fn is_word(byte: u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'a') < 26)
+        | (byte.wrapping_sub(b'0') < 10)
+        | (byte == b'_')
+        | (byte >= 0x80)
 }
 
 #[inline(always)]
-fn class(byte: u8) -> Class {
-    let bits = CLASSES.get(usize::from(byte)).copied().unwrap_or(0);
-    Class {
-        folded: fold_case(byte),
-        word: bits & WORD != 0,
-        space: bits & SPACE != 0,
-        ending: bits,
-    }
+fn is_space(byte: u8) -> bool {
+    (byte.wrapping_sub(9) < 5) | (byte.wrapping_sub(28) < 5)
+}
+
+/// Whether one of the substrings may end in these three bytes.
+#[inline(always)]
+fn may_end_substring([earlier, last, this]: [u8; 3]) -> bool {
+    let after = |a, b| (earlier == a) & (last == b);
+    let is_call = after(b'p', b'y')
+        | after(b'a', b't')
+        | after(b't', b'f')
+        | after(b't', b's')
+        | after(b'e', b'm')
+        | after(b'e', b'e');
+    (is_call & (this == b'('))
+        | (after(b'e', b'c') & (this == b'v'))
+        | (after(b'%', b's') & (this == b'"'))
+        | (after(b'U', b'L') & (this == b'L'))
 }
 
 /// The length of the longest substring.
@@ -76,39 +68,81 @@ pub(super) struct RawText {
 }
 
 impl RawText {
+    /// Takes at most `BLOCK` bytes, for which the streams have room.
+    #[cfg_attr(feature = "std", inline(always))]
+    #[cfg_attr(not(feature = "std"), inline(never))]
     pub(super) fn push(&mut self, block: &[u8], streams: &mut Streams, tally: &mut Tally) {
         count_marks(block, tally);
-        let ([.., earlier, last], Streams { words, characters, .. }) =
-            (self.history, &mut *streams);
-        let (mut earlier, mut last) = (class(earlier), class(last));
-        let (mut word_len, mut character_len) = (0, 0);
-        // A byte is written when the next one shows what it was part of.
-        for (at, &byte) in block.iter().enumerate() {
-            let this = class(byte);
-            words.put(&mut word_len, last.folded, last.word & (this.word | earlier.word));
-            words.put(&mut word_len, b' ', earlier.word & last.word & !this.word);
-            let blank = if earlier.space { b' ' } else { last.folded };
-            characters.put(&mut character_len, blank, last.space & !this.space);
-            characters.put(&mut character_len, this.folded, !this.space);
-            if this.ending & (last.ending >> 4) & 7 != 0 {
-                self.count_substrings(block.get(..=at).unwrap_or_default(), tally);
+        let [.., earlier, last] = self.history;
+        let mut text = [earlier; BLOCK + 2];
+        text[1] = last;
+        text.iter_mut().skip(2).zip(block).for_each(|(to, from)| *to = *from);
+        // Per byte: what it writes to each stream, and how far it moves the stream's end.
+        let mut plans = [[0u8; BLOCK]; 5];
+        let [word_bytes, word_steps, character_bytes, character_steps, endings] = &mut plans;
+        #[expect(clippy::indexing_slicing, reason = "all below BLOCK")]
+        for at in 0..block.len().min(BLOCK) {
+            let [earlier, last, this] = [text[at], text[at + 1], text[at + 2]];
+            let (folded, ends_word) =
+                (this.to_ascii_lowercase().min(PADDING - 1), is_word(last) & !is_word(this));
+            word_bytes[at] = if is_word(this) { folded } else { b' ' };
+            // A word of one letter is taken back.
+            word_steps[at] = if ends_word & !is_word(earlier) {
+                u8::MAX
+            } else {
+                u8::from(is_word(this) | ends_word)
+            };
+            let repeats_space = is_space(last) & is_space(this);
+            (character_bytes[at], character_steps[at]) =
+                (if repeats_space { b' ' } else { folded }, u8::from(!repeats_space));
+            endings[at] = may_end_substring([earlier, last, this]).into();
+        }
+        let (mut word_len, mut character_len) = (streams.word_len, streams.character_len);
+        let (words, characters) =
+            (word_bytes.iter().zip(word_steps), character_bytes.iter().zip(character_steps));
+        for ((&word_byte, word_step), (&character, character_step)) in
+            words.zip(characters).take(block.len())
+        {
+            streams.words.set(word_len, word_byte);
+            word_len = word_len.wrapping_add_signed((*word_step as i8).into());
+            character_len += usize::from(*character_step);
+            streams.characters.set(character_len.wrapping_sub(1), character);
+        }
+        (streams.word_len, streams.character_len) = (word_len, character_len);
+        for (first, eight) in (0..).step_by(8).zip(endings.as_chunks::<8>().0) {
+            let mut found = u64::from_le_bytes(*eight);
+            for end in first.. {
+                if found == 0 {
+                    break;
+                } else if found & 1 == 1 {
+                    self.count_substrings(block.get(..=end).unwrap_or_default(), tally);
+                }
+                found >>= 8;
             }
-            (earlier, last) = (last, this);
         }
         keep_last(&mut self.history, block);
         self.seen = self.seen.wrapping_add(block.len() as u32);
-        (streams.word_len, streams.character_len) = (word_len, character_len);
     }
 
-    /// Writes the byte that was waiting for its successor.
-    pub(super) fn finish(&self, sink: &mut impl Sink) {
+    /// Hands on all but what the next byte may change: a word's first letter, or white space.
+    pub(super) fn flush(&self, streams: &mut Streams, sink: &mut impl Sink) {
         let [.., earlier, last] = self.history;
-        let (earlier, last) = (class(earlier), class(last));
-        if last.word && earlier.word {
-            sink.streams(&[last.folded, b' '], &[]);
-        } else if last.space {
-            sink.streams(&[], &[if earlier.space { b' ' } else { last.folded }]);
-        }
+        let held = (usize::from(is_word(last) && !is_word(earlier)), usize::from(is_space(last)));
+        (streams.word_len, streams.character_len) =
+            (streams.word_len.saturating_sub(held.0), streams.character_len.saturating_sub(held.1));
+        streams.flush(sink);
+        streams.words.set(0, fold_case(last));
+        streams.characters.set(0, if is_space(earlier) { b' ' } else { last });
+        (streams.word_len, streams.character_len) = held;
+    }
+
+    /// Settles the end of the text.
+    pub(super) fn finish(&self, streams: &mut Streams, sink: &mut impl Sink) {
+        self.flush(streams, sink);
+        let [.., earlier, last] = self.history;
+        streams.words.set(0, b' ');
+        streams.word_len = usize::from(is_word(last) && is_word(earlier));
+        streams.flush(sink);
     }
 
     /// Counts the substrings that end where `block` does.
@@ -134,6 +168,7 @@ impl RawText {
     }
 }
 
+#[inline(always)]
 fn count_marks(block: &[u8], tally: &mut Tally) {
     // Byte-wide sums vectorise best, and 128 of them cannot overflow.
     for piece in block.chunks(128) {

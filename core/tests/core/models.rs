@@ -63,7 +63,7 @@ proptest! {
     }
 
     #[test]
-    fn senseless_bytes_under_a_right_crc_cannot_panic(changes in prop::collection::vec((10..39_000usize, any::<u8>()), 1..4), paper: bool, text in soup()) {
+    fn senseless_bytes_under_a_right_crc_cannot_panic(changes in prop::collection::vec((10..PAPER_MODEL.len(), any::<u8>()), 1..4), paper: bool, text in soup()) {
         let mut file = if paper { PAPER_MODEL } else { DEFAULT_MODEL }.to_vec();
         changes.into_iter().for_each(|(at, byte)| file[at] = byte);
         if let Ok(model) = Model::from_bytes(&reseal(file)) {

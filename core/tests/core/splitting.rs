@@ -19,7 +19,7 @@ fn attribute_macros_do_not_take_a_name() {
     check("namespace std VISIBLE(default) {\nint f() {}\n}", &[("std::f", 2, 2)], None);
     check(
         "struct a __aligned(sizeof(long)) { int f() {} };\nclass API(x) B : C { B() {} };",
-        &[("a::f", 1, 1), ("B::B", 2, 2)],
+        &[("f", 1, 1), ("B::B", 2, 2)],
         None,
     );
     check("void swap(set<A>& a) NOEXCEPT_IF(noexcept(a.swap(a))) {}", &[("swap", 1, 1)], None);

@@ -36,7 +36,10 @@ pub(super) fn read(text: Text, cells: &mut Cells, emit: &mut Emit<'_>) -> Result
     let (separator, above) = find_header(text.head(), cells)
         .ok_or_else(|| Failure(Some(1), cells.missing(cells.key())))?;
     let row_bytes = text.row_bytes.clone();
-    let mut rows = reader(separator, text.chain(&b"\n"[..]).chain(LAST_ROW));
+    let mut rows = reader(
+        separator,
+        UnixLineEnds { text, after_return: false }.chain(&b"\n"[..]).chain(LAST_ROW),
+    );
     let mut next = |row: &mut ByteRecord| {
         row_bytes.end_row();
         let line = rows.position().line();
@@ -69,7 +72,7 @@ pub(super) fn read(text: Text, cells: &mut Cells, emit: &mut Emit<'_>) -> Result
             return Err(broken(format!("it has {found} fields and the header has {expected}")));
         }
         for &(at, cell) in &wanted {
-            let value = row.get(at).map(unix_line_ends);
+            let value = row.get(at).map(Vec::from);
             cells.set(cell, value).map_err(|cause| Failure(Some(line), cause))?;
         }
         if emit(cells, line)?.is_break() {
@@ -78,10 +81,27 @@ pub(super) fn read(text: Text, cells: &mut Cells, emit: &mut Emit<'_>) -> Result
     }
 }
 
-/// Whatever changes a file's line ends changes those inside its cells too.
-fn unix_line_ends(cell: &[u8]) -> Vec<u8> {
-    match cell.find_byte(b'\r') {
-        Some(_) => cell.replace("\r\n", "\n").replace("\r", "\n"),
-        None => cell.into(),
+/// Makes every line end a line feed. Whatever changes a file's line ends changes those inside its
+/// cells too, and the parser counts only line feeds.
+struct UnixLineEnds {
+    text: Text,
+    after_return: bool,
+}
+
+impl Read for UnixLineEnds {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let len = self.text.read(buffer)?;
+        if !self.after_return && buffer[..len].find_byte(b'\r').is_none() {
+            return Ok(len);
+        }
+        let mut kept = 0;
+        for at in 0..len {
+            let byte = buffer[at];
+            buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+            kept += usize::from(
+                !(std::mem::replace(&mut self.after_return, byte == b'\r') && byte == b'\n'),
+            );
+        }
+        if kept == 0 && len > 0 { self.read(buffer) } else { Ok(kept) }
     }
 }

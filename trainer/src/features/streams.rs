@@ -1,6 +1,5 @@
 //! The core's two streams for a whole function, and the terms in them.
 
-use bstr::ByteSlice;
 use vulngate_core::Tally;
 use vulngate_core::model::vocabulary::{CHARACTER_TERM, MAX_WORD_TERM};
 use vulngate_core::text::{Reader, Sink, TextMode};
@@ -40,7 +39,9 @@ impl Streams {
     /// Every word and pair of words that a model could hold.
     pub(crate) fn for_each_word_term<'a>(&'a self, mut visit: impl FnMut(&'a [u8])) {
         let (mut previous, mut start) = (None, 0);
-        for end in self.words.find_iter(" ") {
+        for end in
+            self.words.iter().enumerate().filter_map(|(at, &byte)| (byte == b' ').then_some(at))
+        {
             let starts = [Some(start), previous].into_iter().flatten();
             starts.filter(|from| end - from <= MAX_WORD_TERM).for_each(|from| {
                 visit(&self.words[from..end]);

@@ -157,7 +157,7 @@ impl Network {
             outputs[branch] = factor * dot(&weights[row..=row], &hidden[branch..=branch]);
         }
         let top = gates[0].max(gates[1]).max(gates[2]);
-        let powers = gates.map(|gate| libm::expf(gate - top));
+        let powers = gates.map(|gate| if gate == top { 1.0 } else { libm::expf(gate - top) });
         let gates = powers.map(|power| power / (powers[0] + powers[1] + powers[2]));
         let fused = gates[0] * outputs[0] + gates[1] * outputs[1] + gates[2] * outputs[2];
         Pass { hidden, gates, outputs, logit: fused + weights[rows::SCALARS][3] }

@@ -22,8 +22,9 @@ fn both_recipes_learn_and_survive_rounding() {
             Rounding::of(&fitted, &prepared.features.transform(&examples(&unseen)), &predictions),
         );
         assert!(metrics.f1 > 0.97 && metrics.brier < 0.02, "{}: {metrics:?}", recipe.name);
+        // Separable classes get a steep calibration, which magnifies any error.
         assert!(
-            rounding.largest_logit_error < 0.05,
+            rounding.largest_logit_error < 0.03 * fitted.calibration.slope,
             "{}: {}",
             recipe.name,
             rounding.largest_logit_error

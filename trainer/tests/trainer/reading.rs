@@ -98,7 +98,7 @@ fn parquet_with_boolean_labels_and_lists() {
 
 #[test]
 fn rows_without_code_or_label_are_counted_at_their_lines() {
-    for ending in ["\n", "\r\n"] {
+    for ending in ["\n", "\r\n", "\r"] {
         let data =
             read("a.csv", "func,target\n\"a\nb\",1\n\n\nc,\n,1\nd,NaN".replace('\n', ending))
                 .unwrap();

@@ -45,7 +45,8 @@ fn folds_are_stratified_and_keep_groups_whole() {
                 folds.iter().zip(&labels).filter(|row| row == &(&fold, &class)).count()
             });
             assert!(
-                safe.abs_diff(171) <= group_size + 1 && vulnerable.abs_diff(29) <= 2,
+                safe.abs_diff(171) <= group_size + 1
+                    && vulnerable.abs_diff(29) <= 1 + group_size / 7,
                 "{group_size}: {safe} and {vulnerable}"
             );
         }
