@@ -1,10 +1,15 @@
-//! The core's parts, on one thread. `VULNGATE_BENCH` may name a data set to take real code from.
+//! The core's parts on one thread, and the paper's cross-validation.
+//! `VULNGATE_BENCH` may name a data set to take real code from.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use rayon::prelude::*;
 use std::hint::black_box;
 use vulngate_core::text::{Reader, Sink, TextMode, comments};
 use vulngate_core::{BUILTIN_MODEL, Counter, Fusion, IndexedModel, Model, TableCounter, TermIndex};
 use vulngate_trainer::data::{Columns, Dataset};
+use vulngate_trainer::study::{Method, Plan};
+use vulngate_trainer::surrogate::{SAMPLE, Surrogate};
+use vulngate_trainer::{Progress, Recipe};
 
 const MEGABYTE: usize = 1_000_000;
 
@@ -41,13 +46,13 @@ fn text(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("text");
     group.throughput(Throughput::Bytes(MEGABYTE as u64));
     group.bench_function("lexing", |b| {
-        b.iter(|| comments(&source, |comment| drop(black_box(comment))))
+        b.iter(|| comments(&source, |comment| _ = black_box(comment)))
     });
     let (mut hashing, mut indexed) = (TableCounter::new(model.model()), model.counter());
     group.bench_function("n-grams by hashing", |b| b.iter(|| hashing.streams(&words, &characters)));
     group.bench_function("n-grams by index", |b| b.iter(|| indexed.streams(&words, &characters)));
     group.bench_function("splitting and scoring", |b| {
-        b.iter(|| model.scanner().scan(&source, &mut |function| drop(black_box(function))))
+        b.iter(|| model.scanner().scan(&source, &mut |function| _ = black_box(function)))
     });
     group.finish();
 
@@ -127,5 +132,22 @@ fn whole_function(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, text, arithmetic, whole_function);
+/// The paper's 4 folds and 3 seeds, on all threads: preprocessing, training and scoring.
+fn folds(criterion: &mut Criterion) {
+    let rows = std::cell::LazyCell::new(|| {
+        Surrogate::generate(&Default::default()).sample(SAMPLE, 42).to_rows()
+    });
+    let (method, quiet) =
+        (Method { recipe: Recipe::paper(), safe_rows: usize::MAX }, Progress::hidden());
+    criterion.benchmark_group("folds").sample_size(10).bench_function("12 runs", |b| {
+        let (rows, plan) = (&*rows, Plan::by_rows("", &rows, 4, &[42, 123, 456]));
+        b.iter(|| {
+            plan.runs
+                .par_iter()
+                .for_each(|run| drop(method.run(rows, (&plan, run), None, false, &quiet).unwrap()))
+        });
+    });
+}
+
+criterion_group!(benches, text, arithmetic, whole_function, folds);
 criterion_main!(benches);

@@ -30,7 +30,8 @@ impl Diff {
             true => source::decode(std::io::stdin()).read_to_end(&mut text)?,
             false => source::decode(std::fs::File::open(path)?).read_to_end(&mut text)?,
         };
-        let (text, mut files) = (text.replace("\r\n", "\n"), HashMap::<_, Lines>::new());
+        let line_end = if text.contains(&b'\n') { "\r\n" } else { "\r" };
+        let (text, mut files) = (text.replace(line_end, "\n"), HashMap::<_, Lines>::new());
         if text.trim().is_empty() {
             return Ok(Self(files));
         }

@@ -41,10 +41,11 @@ pub fn write(
     let mut notices = text::problems(report);
     notices.truncate(1000);
     if total > MAX_RESULTS {
-        notices.push(format!(
+        let cut = format!(
             "SARIF is cut to {MAX_RESULTS} of {total} results: cues first, then the highest scores"
-        ));
-        notices.last().map(note);
+        );
+        note(&cut);
+        notices.push(cut);
     }
     entries.sort_by_key(|entry| (entry.function.file, entry.line));
     let rules: Vec<_> =

@@ -173,7 +173,8 @@ impl Model<'_> {
                     true => (ln(value.saturating_add(1)), 26),
                     false => (value, 14),
                 };
-                let weight = (((u64::from(value) * u64::from(gain as u32)) >> (shift - 1)) + 1) / 2;
+                let weight =
+                    (((u64::from(value) * u64::from(gain as u32)) >> (shift - 1)) + 1) >> 1;
                 add_row(sums, row, weight.min(limit) as i32);
             }
         }

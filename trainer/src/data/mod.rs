@@ -105,9 +105,12 @@ pub(crate) fn read_table<T>(
     parse: impl Fn(&Record) -> Result<T, String>,
 ) -> Result<Vec<T>, DataError> {
     let (mut rows, mut failure) = (Vec::new(), None);
-    read(path, &Columns { table, named: Vec::new() }, |record| match parse(&record) {
-        Ok(row) => ControlFlow::Continue(rows.push(row)),
-        Err(why) => ControlFlow::Break(failure = Some((record.line, why))),
+    read(path, &Columns { table, named: Vec::new() }, |record| {
+        match parse(&record) {
+            Ok(row) => rows.push(row),
+            Err(why) => failure = Some((record.line, why)),
+        }
+        if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
     failure.map_or(Ok(rows), |(line, why)| {
         Err(DataError { path: path.into(), line: Some(line), cause: Cause::Value(why) })
@@ -144,12 +147,16 @@ fn dispatch(path: &Path, cells: &mut Cells, emit: &mut Emit<'_>) -> Result<(), F
     if text.head().starts_with(b"PAR1") {
         return parquet::read(path, cells, emit);
     }
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_named_json = name.split('.').skip(1).any(|part| matches!(part, "json" | "jsonl"));
     match text.head().trim_ascii_start() {
         [] => Ok(()),
         [b'{', ..] => json::read_lines(text, cells, emit),
         [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']', ..]) => {
             json::read_array(text, cells, emit)
         }
+        // Then the message is about the first line's JSON, not about a missing header.
+        _ if is_named_json => json::read_lines(text, cells, emit),
         _ => delimited::read(text, cells, emit),
     }
 }
