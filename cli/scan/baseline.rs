@@ -3,7 +3,7 @@
 //! A finding is known by the fingerprint of its function's code, so it stays accepted when the
 //! function is moved or reformatted, and comes back when the function is changed or copied.
 
-use super::{Report, Status, source};
+use super::{Finding, Report, Status, source};
 use crate::terminal::plain;
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
@@ -15,8 +15,8 @@ use vulngate_trainer::output::write_atomically;
 const TITLE: &str = "# vulngate baseline, format ";
 const FORMAT: &str = "1";
 
-/// For each fingerprint, the files where it was found.
-pub struct Baseline(HashMap<u128, Vec<String>>);
+/// How many entries have each fingerprint: in each file, and, under `None`, in all.
+pub struct Baseline(HashMap<(u128, Option<String>), usize>);
 
 fn path_of(report: &Report, file: usize) -> String {
     plain(report.files[file].as_os_str().as_encoded_bytes())
@@ -24,7 +24,7 @@ fn path_of(report: &Report, file: usize) -> String {
 
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut entries = HashMap::<_, Vec<_>>::new();
+        let mut entries = HashMap::new();
         for (number, line) in (1..).zip(source_lines(&source::read(path)?)) {
             let line = line.trim().to_str_lossy();
             if let Some(format) = line.strip_prefix(TITLE).filter(|format| *format != FORMAT) {
@@ -35,10 +35,9 @@ impl Baseline {
             if !line.is_empty() && !line.starts_with("# ") && line != "#" {
                 let fingerprint = fingerprint
                     .with_context(|| format!("line {number} does not end in a fingerprint"))?;
-                entries
-                    .entry(fingerprint)
-                    .or_default()
-                    .push(line.split('\t').next().unwrap_or_default().into());
+                for file in [line.split('\t').next().map(Into::into), None] {
+                    *entries.entry((fingerprint, file)).or_insert(0) += 1;
+                }
             }
         }
         Ok(Self(entries))
@@ -60,16 +59,16 @@ impl Baseline {
 
     /// Each entry accepts one function: in its own file if it is still there, else anywhere.
     pub fn apply(mut self, report: &mut Report) {
+        let mut take =
+            |key| self.0.get_mut(&key).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
         for anywhere in [false, true] {
             for at in 0..report.functions.len() {
-                let function = &report.functions[at];
-                let is_open = function.flagged() && function.status == Status::Active;
-                let Some(paths) = self.0.get_mut(&function.fingerprint).filter(|_| is_open) else {
-                    continue;
-                };
-                let here = path_of(report, function.file);
-                if let Some(entry) = paths.iter().rposition(|path| anywhere || *path == here) {
-                    paths.swap_remove(entry);
+                let Finding { file, fingerprint, status, .. } = report.functions[at];
+                if status == Status::Active
+                    && report.functions[at].flagged()
+                    && (anywhere || take((fingerprint, Some(path_of(report, file)))))
+                    && take((fingerprint, None))
+                {
                     report.functions[at].status = Status::InBaseline;
                 }
             }

@@ -1,64 +1,18 @@
 //! Finds function definitions in a stream of tokens, without looking ahead or back.
 
 mod conditionals;
+mod found;
 mod head;
 mod name;
 mod parameters;
+mod recovery;
+
+pub use found::{Damage, DamageKind, Definition};
 
 use crate::lex::{Kind, Token};
 use conditionals::{Conditionals, Shape, Skip, Turn};
-use core::ops::Range;
 use head::{Head, Outcome};
 use name::Name;
-
-/// A function's name and place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Definition<'a> {
-    /// The enclosing namespaces and classes, each followed by `::`.
-    pub scope: &'a [u8],
-    /// What qualifies the name where it is defined, ending in `::`.
-    pub qualifier: &'a [u8],
-    /// The last identifier, such as `size`, `~Shelf` or `operator==`; or a macro's name.
-    pub name: &'a [u8],
-    /// The offsets of the first argument, if the head is a macro such as `TEST(a, b)`.
-    pub macro_argument: Option<Range<usize>>,
-    /// The line of the name, from 1.
-    pub line: u32,
-    /// The line of the first specifier.
-    pub start_line: u32,
-    /// The line of the last brace.
-    pub end_line: u32,
-    /// The offsets from the first specifier to just past the last brace.
-    pub bytes: Range<usize>,
-    /// False if it was cut short, or found while recovering from one that was. A stream cannot
-    /// rewind, so its score then covers slightly other text than `bytes`.
-    pub intact: bool,
-}
-
-/// The first sign that some of a file's code may have been misread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Damage {
-    /// What was wrong.
-    pub kind: DamageKind,
-    /// Where.
-    pub line: u32,
-}
-
-/// The ways in which a file can be unbalanced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DamageKind {
-    /// A brace or parenthesis is never closed.
-    Unclosed,
-    /// A closing brace matches nothing.
-    Unopened,
-    /// A comment or a raw string is never closed.
-    UnclosedComment,
-    /// A statement stands outside any function that was recognised.
-    StrayCode,
-    /// An `#else` arm was passed over because its first arm is unbalanced, and it holds a block.
-    SkippedArm,
-}
 
 /// Follows the splitter through a file.
 pub(crate) trait Observer {
@@ -325,52 +279,6 @@ impl Splitter {
         let opened = self.scope_lengths.iter_mut().take(scopes as usize).skip(self.scopes as usize);
         opened.for_each(|len| *len = self.scope.whole().len() as u8);
         self.scopes = scopes;
-    }
-
-    /// Gives the probe a token. True if that token opened a new function or namespace.
-    fn recover(&mut self, token: &Token<'_>, observer: &mut impl Observer) -> bool {
-        let nesting = if self.state == State::Body { self.braces } else { self.head.nesting() };
-        self.local_class = self.local_class.filter(|&outside| nesting > outside);
-        // Not just any smaller column: with tabs and spaces mixed, that can be further right.
-        let at_margin =
-            (token.column == 0 || token.column == self.start.column) && token.line != self.last.0;
-        let is_free = self.probe_start.is_none() || self.probe.nesting() > 0;
-        if at_margin && is_free && token.kind.is_word() && self.local_class.is_none() {
-            self.probe.reset();
-            (self.probe_start, self.before_probe) = (Some(start_at(token)), self.last);
-        }
-        let Some(start) = self.probe_start else { return false };
-        let outcome = self.probe.token(token);
-        match outcome {
-            Outcome::Continues if self.probe.may_be_function() => return false,
-            Outcome::Restarts => {
-                self.probe.reset();
-                self.probe.token(token);
-                self.probe_start = Some(start_at(token));
-                return false;
-            }
-            Outcome::OpensScope if self.probe.is_class() => self.local_class = Some(nesting),
-            _ => {}
-        }
-        self.probe_start = None;
-        // A lone `NAME(...) {` may be a loop macro.
-        let is_function = outcome == Outcome::OpensBody && self.probe.has_signature();
-        if !is_function && outcome != Outcome::OpensNamespace {
-            return false;
-        }
-        self.note(DamageKind::Unclosed, self.start.line);
-        self.intact = false;
-        if self.state == State::Body {
-            observer.close(token.start);
-            self.last = self.before_probe;
-            self.emit(observer);
-        }
-        self.head.adopt(&self.probe);
-        self.start = start;
-        observer.begin(token);
-        observer.text(token);
-        self.apply(outcome, token);
-        true
     }
 
     fn emit(&mut self, observer: &mut impl Observer) {

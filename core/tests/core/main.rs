@@ -30,7 +30,7 @@ fn seeded(cases: u32) -> Config {
 fn soup() -> impl Strategy<Value = Vec<u8>> {
     const PIECES: &str = "int f(void) {¦\n}\n¦{¦}¦(¦)¦;¦,¦ ¦ ¦\t¦\n¦\r\n¦\r¦\\\n¦\\\r\n¦\\¦/*¦*/¦//¦\"¦'¦R\"x(¦)x\"¦%s¦%¦\"%s\"¦\n#if 0\n¦\n#if A\n¦\n#else\n¦\n#endif\n¦\
         #define ¦->¦-¦>¦<¦=¦*¦&¦::¦:¦[¦]¦1'0¦0x1f¦len¦buffer_size¦camelCaseName¦__x__¦_¦NULL¦free(p)¦p¦strcpy(¦snprintf(¦malloc(¦sizeof¦return ¦if (¦else ¦for (¦\
-        goto ¦struct ¦class ¦namespace ¦template ¦operator¦try ¦catch ¦static ¦TEST(a, b)¦é¦\u{feff}¦a_name_that_is_longer_than_the_forty_eight_bytes_that_count";
+        goto ¦struct ¦enum ¦class ¦namespace ¦template ¦operator¦try ¦catch ¦static ¦TEST(a, b)¦é¦\u{feff}¦a_name_that_is_longer_than_the_forty_eight_bytes_that_count";
     let pieces: Vec<_> = PIECES.split('¦').map(|piece| piece.as_bytes().to_vec()).collect();
     let piece = prop_oneof![20 => prop::sample::select(pieces), 1 => any::<u8>().prop_map(|byte| vec![byte])];
     prop::collection::vec(piece, 0..150).prop_map(|pieces| pieces.concat())

@@ -116,6 +116,14 @@ fn valid_code_at_the_margin_is_not_damage() {
 }
 
 #[test]
+fn a_type_that_is_defined_in_the_head_is_scored_with_it() {
+    let source = b"enum { A, B } pick(void) { return A; }";
+    for model in models() {
+        assert_eq!(stream(model, source, 3).0[0].score, model.score(source));
+    }
+}
+
+#[test]
 fn nesting_has_no_limit() {
     let deep =
         format!("int f() {{{}{}}}\nint g() {{}}", "{(".repeat(100_000), ")}".repeat(100_000));
