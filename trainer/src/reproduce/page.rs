@@ -58,7 +58,7 @@ impl Reproduction {
                 "A classifier that knew every true label would have {ceiling:.4}, and against the true labels the model has {clean:.4}. {meaning}"
             ),
             format!(
-                "On a template family that it has never seen, it has {grouped:.4} ({}), so sharing templates is worth {:+.4}. With the library names masked, which all families share with the structural counts, it has {:.4}.",
+                "On a template family that it has never seen, it has {grouped:.4} ({}), so sharing templates is worth {:+.4}. Masking library names such as strcpy takes the final fold-local run to {:.4}.",
                 lineages.join(", "),
                 local - grouped,
                 self.study.diagnostics.cues_masked.macro_f1
