@@ -22,9 +22,10 @@ fn both_recipes_learn_and_survive_rounding() {
             Rounding::of(&fitted, &prepared.features.transform(&examples(&unseen)), &predictions),
         );
         assert!(metrics.f1 > 0.97 && metrics.brier < 0.02, "{}: {metrics:?}", recipe.name);
-        // Separable classes get a steep calibration, which magnifies any error.
+        // Separable classes get far larger logits than real code does, and the error grows with them.
+        let largest = predictions.iter().fold(0.0, |top: f64, p| top.max(p.score.abs()));
         assert!(
-            rounding.largest_logit_error < 0.03 * fitted.calibration.slope,
+            rounding.largest_logit_error < 0.02 * largest,
             "{}: {}",
             recipe.name,
             rounding.largest_logit_error

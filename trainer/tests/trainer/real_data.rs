@@ -1,5 +1,5 @@
 //! Checks on the public data sets, in the folder that `VULNGATE_DATA` names. Run them with
-//! `cargo test --release -p vulngate-trainer -- --ignored`.
+//! `cargo test --workspace -- --ignored`.
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 use std::path::PathBuf;
