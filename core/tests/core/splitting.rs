@@ -124,6 +124,13 @@ fn a_type_that_is_defined_in_the_head_is_scored_with_it() {
 }
 
 #[test]
+fn a_head_that_was_given_up_opens_no_function() {
+    check("f(a) int a return; {}", &[], Some(StrayCode));
+    check("f(a) int b = (*a); {}", &[], None);
+    check("struct ALIGN(8) a : b requires c {};", &[], None);
+}
+
+#[test]
 fn nesting_has_no_limit() {
     let deep =
         format!("int f() {{{}{}}}\nint g() {{}}", "{(".repeat(100_000), ")}".repeat(100_000));

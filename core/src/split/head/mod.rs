@@ -107,7 +107,7 @@ impl Head {
         (self.best, self.is_try_block) = (probe.best, probe.is_try_block);
     }
 
-    /// Whether a body can still follow.
+    /// Whether a body can still follow. Once false it stays so, because the text goes unscored.
     pub(super) fn may_be_function(&self) -> bool {
         !matches!(self.part, Part::Value | Part::Statement | Part::Bases)
     }
@@ -191,7 +191,9 @@ impl Head {
     fn in_the_open(&mut self, token: &Token<'_>, kind: &mut Kind) -> Outcome {
         let after_name = self.previous.is_some_and(Kind::is_name);
         match *kind {
-            Kind::Semicolon if core::mem::take(&mut self.declared) => self.part = Part::OldStyle,
+            Kind::Semicolon if self.may_be_function() && core::mem::take(&mut self.declared) => {
+                self.part = Part::OldStyle
+            }
             Kind::Semicolon => return Outcome::Ends,
             Kind::CloseBrace => return Outcome::Closes,
             Kind::OpenBrace => return self.open_brace(),
@@ -217,7 +219,7 @@ impl Head {
             }
             Kind::Assign => (self.part, self.declared) = (Part::Value, false),
             Kind::Try if self.best.is_some() => self.is_try_block = true,
-            Kind::Requires => {
+            Kind::Requires if self.may_be_function() => {
                 self.requirement = matches!(self.previous, Some(Kind::Requires | Kind::Logic))
                     && (self.part == Part::Trailer || self.best.is_none());
                 self.part = if self.best.is_some() { Part::Trailer } else { self.part };
