@@ -159,9 +159,9 @@ impl<'m> Explainer<'m> {
                 std::array::from_fn(|k| start[branch][k] + at * (end[branch][k] - start[branch][k]))
             };
             let pass = self.network.forward(std::array::from_fn(between));
-            let gating = self.network.gate_slopes(&pass, 1.0);
+            let heads = pass.mix.slopes(1.0);
             for (branch, mean) in mean.iter_mut().enumerate() {
-                add_scaled(mean, width, &self.network.branch_slope(&pass, 1.0, gating, branch));
+                add_scaled(mean, width, &self.network.branch_slope(&pass.hidden, &heads, branch));
             }
         }
         mean

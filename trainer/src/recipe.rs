@@ -12,8 +12,6 @@ pub struct Recipe {
     pub text_mode: TextMode,
     /// Whether counts enter as logarithms.
     pub logarithmic: bool,
-    /// Whether each branch ends in a ReLU.
-    pub rectified: bool,
     /// The structural branch's inputs.
     pub counts: Vec<Count>,
     /// How the vocabularies are chosen.
@@ -42,9 +40,10 @@ pub enum Selection {
 /// How the weights are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Optimiser {
-    /// The paper's full-batch gradient descent, with the SVD projections fixed.
+    /// The paper's full-batch gradient descent on linear branches, with the SVD projections fixed.
     FullBatch,
-    /// AdamW on small batches, projections included, from the mean of several such networks.
+    /// AdamW on small batches, from the mean of several such networks. Each branch ends in a ReLU, and
+    /// the projections are trained too.
     Distilled,
 }
 
@@ -82,7 +81,6 @@ impl Recipe {
             name: "paper",
             text_mode: TextMode::Raw,
             logarithmic: false,
-            rectified: false,
             counts: Count::ALL[..Count::Numbers as usize].to_vec(),
             selection: Selection::Frequent,
             optimiser: Optimiser::FullBatch,
@@ -108,7 +106,6 @@ impl Default for Recipe {
             name: "default",
             text_mode: TextMode::Tokens,
             logarithmic: true,
-            rectified: true,
             counts: Count::ALL[Count::Numbers as usize..]
                 .iter()
                 .copied()

@@ -45,7 +45,7 @@ pub(super) struct Course<'a> {
 pub(super) fn mean_logit(networks: &[Network], input: &Input) -> f32 {
     let mut sum = 0.0;
     for network in networks {
-        sum += network.forward(network.project_all(input)).logit;
+        sum += network.forward(network.project_all(input)).mix.logit;
     }
     sum / networks.len() as f32
 }
@@ -118,10 +118,12 @@ fn add_gradient(
         course.perturb(&course.inputs[row], &mut input, rng);
         let pass = network.forward(network.project_all(&input));
         let slope = match course.teachers {
-            [] => course.loss.slope(pass.logit, course.labels[row].into()),
-            teachers => Loss::default().slope(pass.logit, sigmoid(mean_logit(teachers, &input))),
+            [] => course.loss.slope(pass.mix.logit, course.labels[row].into()),
+            teachers => {
+                Loss::default().slope(pass.mix.logit, sigmoid(mean_logit(teachers, &input)))
+            }
         };
-        network.backward_all(&input, &pass, slope / BATCH as f32, gradient);
+        network.backward(&input, &pass, slope / BATCH as f32, gradient);
     }
     for _ in 0..PAIRS {
         let Some([flawed, fixed]) = course.pairs.choose(rng) else { break };
@@ -130,10 +132,10 @@ fn add_gradient(
             network.forward(network.project_all(fixed)),
         );
         // A soft hinge.
-        let slope =
-            PAIR_WEIGHT * sigmoid(4.0 * (PAIR_MARGIN - higher.logit + lower.logit)) / BATCH as f32;
-        network.backward_all(flawed, &higher, -slope, gradient);
-        network.backward_all(fixed, &lower, slope, gradient);
+        let slope = PAIR_WEIGHT * sigmoid(4.0 * (PAIR_MARGIN - higher.mix.logit + lower.mix.logit))
+            / BATCH as f32;
+        network.backward(flawed, &higher, -slope, gradient);
+        network.backward(fixed, &lower, slope, gradient);
     }
 }
 

@@ -5,13 +5,15 @@
 mod adamw;
 pub(crate) mod distil;
 pub(crate) mod full_batch;
+mod gate;
 mod loss;
 #[cfg(test)]
 mod tests;
 
 use crate::features::{Features, Input};
-use crate::recipe::Fusion;
+use crate::recipe::{Fusion, Optimiser};
 use crate::{Recipe, random};
+pub(crate) use gate::{Heads, Mix};
 use ndarray::{Array2, s};
 use vulngate_core::{Count, TERMS, WIDTH};
 
@@ -49,10 +51,8 @@ pub struct Network {
 
 /// What the backward pass needs from the forward one.
 pub(crate) struct Pass {
-    hidden: [Vector; 3],
-    pub gates: [f32; 3],
-    outputs: [f32; 3],
-    pub logit: f32,
+    pub hidden: [Vector; 3],
+    pub mix: Mix,
 }
 
 #[inline(always)]
@@ -105,7 +105,7 @@ impl Network {
         }
         Self {
             weights,
-            rectified: recipe.rectified,
+            rectified: recipe.optimiser == Optimiser::Distilled,
             gated: recipe.fusion == Fusion::Gate,
             own_outputs: recipe.fusion == Fusion::Concatenate,
             branches: recipe.branches,
@@ -114,7 +114,7 @@ impl Network {
 
     /// The uncalibrated logit of one input.
     pub fn logit(&self, input: &Input) -> f32 {
-        self.forward(self.project_all(input)).logit
+        self.forward(self.project_all(input)).mix.logit
     }
 
     #[inline(always)]
@@ -145,87 +145,80 @@ impl Network {
 
     #[inline(always)]
     pub(crate) fn forward(&self, mut hidden: [Vector; 3]) -> Pass {
-        let weights = &vectors(&self.weights)[..=rows::SCALARS];
         if self.rectified {
             hidden.as_flattened_mut().iter_mut().for_each(|value| *value = value.max(0.0));
         }
-        let (mut gates, mut outputs) = ([f32::NEG_INFINITY; 3], [0.0; 3]);
+        Pass { mix: self.mixer(libm::expf)(self.heads(&hidden)), hidden }
+    }
+
+    /// The part that is linear in the branches' vectors.
+    #[inline(always)]
+    fn heads(&self, hidden: &[Vector; 3]) -> Heads {
+        let (weights, mut heads) = (&vectors(&self.weights)[..=rows::SCALARS], Heads::default());
         for branch in (0..3).filter(|&branch| self.branches[branch]) {
-            let gating = &weights[rows::GATE + 3 * branch..][..3];
-            gates[branch] = dot(gating, &hidden) + weights[rows::SCALARS][branch];
+            heads.gates[branch] = dot(&weights[rows::GATE + 3 * branch..][..3], hidden);
             let (row, factor) = self.output(branch);
-            outputs[branch] = factor * dot(&weights[row..=row], &hidden[branch..=branch]);
+            heads.outputs[branch] = factor * dot(&weights[row..=row], &hidden[branch..=branch]);
         }
-        let top = gates[0].max(gates[1]).max(gates[2]);
-        let powers = gates.map(|gate| if gate == top { 1.0 } else { libm::expf(gate - top) });
-        let gates = powers.map(|power| power / (powers[0] + powers[1] + powers[2]));
-        let fused = gates[0] * outputs[0] + gates[1] * outputs[1] + gates[2] * outputs[2];
-        Pass { hidden, gates, outputs, logit: fused + weights[rows::SCALARS][3] }
+        heads
     }
 
-    /// The loss's slope in each gate's logit, given its slope in the output's.
+    /// Adds the gradient of the weights that `heads` reads.
     #[inline(always)]
-    pub(crate) fn gate_slopes(&self, pass: &Pass, slope: f32) -> [f32; 3] {
-        let fused = pass.logit - vectors(&self.weights)[rows::SCALARS][3];
-        std::array::from_fn(|gate| slope * pass.gates[gate] * (pass.outputs[gate] - fused))
-    }
-
-    /// Adds the gradient of the gate and the output, and returns `gate_slopes`.
-    #[inline(always)]
-    pub(crate) fn backward(&self, pass: &Pass, slope: f32, gradient: &mut [Vector]) -> [f32; 3] {
-        let gating = self.gate_slopes(pass, slope);
-        gradient[rows::SCALARS][3] += slope;
+    fn add_head_gradient(&self, hidden: &[Vector; 3], slopes: &Heads, gradient: &mut [Vector]) {
         for branch in 0..3 {
             let (row, factor) = self.output(branch);
-            let share = slope * pass.gates[branch];
-            add_scaled(&mut gradient[row], share * factor, &pass.hidden[branch]);
+            add_scaled(&mut gradient[row], slopes.outputs[branch] * factor, &hidden[branch]);
             if self.gated {
-                gradient[rows::SCALARS][branch] += gating[branch];
-                for (sums, hidden) in
-                    gradient[rows::GATE + 3 * branch..].iter_mut().zip(&pass.hidden)
-                {
-                    add_scaled(sums, gating[branch], hidden);
+                for (sums, hidden) in gradient[rows::GATE + 3 * branch..].iter_mut().zip(hidden) {
+                    add_scaled(sums, slopes.gates[branch], hidden);
                 }
             }
         }
-        gating
     }
 
-    /// The loss's slope in one branch's projected vector.
+    /// Adds the gradient of the biases that `mixer` reads.
+    #[inline(always)]
+    fn add_bias_gradient(&self, slope: f32, slopes: &Heads, gradient: &mut [Vector]) {
+        gradient[rows::SCALARS][3] += slope;
+        if self.gated {
+            gradient[rows::SCALARS]
+                .iter_mut()
+                .zip(slopes.gates)
+                .for_each(|(sum, slope)| *sum += slope);
+        }
+    }
+
+    /// The loss's slope in one branch's projected vector, given its slopes in the heads.
     #[inline(always)]
     pub(crate) fn branch_slope(
         &self,
-        pass: &Pass,
-        slope: f32,
-        gating: [f32; 3],
+        hidden: &[Vector; 3],
+        heads: &Heads,
         branch: usize,
     ) -> Vector {
         let (weights, (row, factor)) = (vectors(&self.weights), self.output(branch));
         let mut slopes = [0.0; WIDTH];
-        add_scaled(&mut slopes, slope * pass.gates[branch] * factor, &weights[row]);
-        for (gate, slope) in gating.into_iter().enumerate() {
+        add_scaled(&mut slopes, heads.outputs[branch] * factor, &weights[row]);
+        for (gate, slope) in heads.gates.into_iter().enumerate() {
             add_scaled(&mut slopes, slope, &weights[rows::GATE + 3 * gate + branch]);
         }
         if self.rectified {
-            for (slope, &value) in slopes.iter_mut().zip(&pass.hidden[branch]) {
+            for (slope, &value) in slopes.iter_mut().zip(&hidden[branch]) {
                 *slope = if value > 0.0 { *slope } else { 0.0 };
             }
         }
         slopes
     }
 
-    /// Adds the gradient of every weight.
+    /// Adds the gradient of every weight, given the loss's slope in the logit.
     #[inline(always)]
-    pub(crate) fn backward_all(
-        &self,
-        input: &Input,
-        pass: &Pass,
-        slope: f32,
-        gradient: &mut [Vector],
-    ) {
-        let gating = self.backward(pass, slope, gradient);
+    pub(crate) fn backward(&self, input: &Input, pass: &Pass, slope: f32, gradient: &mut [Vector]) {
+        let heads = pass.mix.slopes(slope);
+        self.add_bias_gradient(slope, &heads, gradient);
+        self.add_head_gradient(&pass.hidden, &heads, gradient);
         for branch in (0..3).filter(|&branch| self.branches[branch]) {
-            let slopes = self.branch_slope(pass, slope, gating, branch);
+            let slopes = self.branch_slope(&pass.hidden, &heads, branch);
             add_projection_gradient(branch, &input.0[branch], &slopes, gradient);
         }
     }

@@ -28,10 +28,10 @@ fn gradients_match_finite_differences() {
         let (hidden, mut gradient) =
             (network.project_all(&input), Array2::zeros((rows::ALL, WIDTH)));
         let pass = network.forward(hidden);
-        network.backward_all(
+        network.backward(
             &input,
             &pass,
-            loss.slope(pass.logit, label),
+            loss.slope(pass.mix.logit, label),
             vectors_mut(&mut gradient),
         );
         let mut compared = 0;
@@ -59,4 +59,51 @@ fn gradients_match_finite_differences() {
         }
         assert!(compared > 100, "case {seed} moved only {compared} weights");
     }
+}
+
+#[test]
+fn a_full_batch_has_the_summed_gradient_of_its_rows() {
+    let cases = [
+        (true, false, [true; 3], Loss::default()),
+        (true, false, [true, true, false], Loss { focal_gamma: 2.0, label_smoothing: 0.0 }),
+        (true, false, [false, true, true], Loss { focal_gamma: 0.0, label_smoothing: 0.1 }),
+        (false, true, [true; 3], Loss::default()),
+    ];
+    let (mut rng, class_weights) = (random::seeded(1, "test"), [0.1, 0.3]);
+    let mut draw = || 0.3 * random::gaussian(&mut rng);
+    let mut input = || Input(std::array::from_fn(|_| (0..6).map(|at| (at, draw())).collect()));
+    let inputs: Vec<_> = (0..30).map(|_| input()).collect();
+    let labels: Vec<_> = (0..30).map(|row| row % 3 == 0).collect();
+    for (gated, own_outputs, branches, loss) in cases {
+        let weights = Array2::from_shape_simple_fn((rows::ALL, WIDTH), &mut draw);
+        let network = Network { weights, rectified: false, gated, own_outputs, branches };
+        let mut expected = Array2::zeros((rows::ALL, WIDTH));
+        for (input, &label) in inputs.iter().zip(&labels) {
+            let pass = network.forward(network.project_all(input));
+            let slope =
+                class_weights[usize::from(label)] * loss.slope(pass.mix.logit, label.into());
+            network.backward(input, &pass, slope, vectors_mut(&mut expected));
+        }
+        // The paper's text branches have no bias to train.
+        expected.slice_mut(s![rows::BIAS..rows::BIAS + 2, ..]).fill(0.0);
+        let shards = inputs.chunks(17).zip(labels.chunks(17));
+        let shards: Vec<_> =
+            shards.map(|rows| full_batch::Shard::new(&network, rows, class_weights)).collect();
+        for (at, slope) in full_batch::gradient(&network, &shards, loss).indexed_iter() {
+            assert!(
+                (slope - expected[at]).abs() < 1e-5,
+                "{at:?}: {slope} against {}",
+                expected[at]
+            );
+        }
+    }
+}
+
+#[test]
+fn the_vector_exponential_is_libms_to_a_millionth() {
+    for x in (-87_000..=87_000).map(|step| step as f32 / 1000.0) {
+        assert!((gate::vector_exp(x) / libm::expf(x) - 1.0).abs() < 1e-6, "{x}");
+    }
+    assert_eq!([f32::NEG_INFINITY, 0.0].map(gate::vector_exp), [0.0, 1.0]);
+    assert!(gate::vector_exp(f32::INFINITY).is_finite());
 }

@@ -1,6 +1,6 @@
 //! Probes of the full model: the paper's, and those that it asks for.
 
-use super::run::examples;
+use super::plan::examples;
 use super::{Outcome, Protocol};
 use crate::calibrate::to_real;
 use crate::data::{Field, Row};
@@ -138,7 +138,7 @@ fn sensitivity(outcome: &Outcome, input: &Input) -> Vec<f64> {
     let moved = |component: usize, step: f32| {
         let mut hidden = network.project_all(input);
         hidden[0][component] += step;
-        sigmoid(network.forward(hidden).logit)
+        sigmoid(network.forward(hidden).mix.logit)
     };
     (0..WIDTH).map(|at| f64::from((moved(at, STEP) - moved(at, -STEP)) / (2.0 * STEP))).collect()
 }
