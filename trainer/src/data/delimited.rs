@@ -35,13 +35,11 @@ fn find_header(head: &[u8], cells: &Cells) -> Option<(u8, usize)> {
 pub(super) fn read(text: Text, cells: &mut Cells, emit: &mut Emit<'_>) -> Result<(), Failure> {
     let (separator, above) = find_header(text.head(), cells)
         .ok_or_else(|| Failure(Some(1), cells.missing(cells.key())))?;
-    let row_bytes = text.row_bytes.clone();
     let mut rows = reader(
         separator,
         UnixLineEnds { text, after_return: false }.chain(&b"\n"[..]).chain(LAST_ROW),
     );
     let mut next = |row: &mut ByteRecord| {
-        row_bytes.end_row();
         let line = rows.position().line();
         rows.read_byte_record(row).map_err(|e| Failure(Some(line), Cause::Io(e.into())))?;
         // The parser counts a row from the blank lines above it, so count back from its end.

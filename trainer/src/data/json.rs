@@ -1,7 +1,7 @@
 //! JSON Lines, and one JSON array of objects.
 
 use super::columns::{Cells, Field};
-use super::source::{RowBytes, Text};
+use super::source::Text;
 use super::{Cause, Emit, Failure};
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
@@ -14,12 +14,10 @@ pub(super) fn read_lines(
     cells: &mut Cells,
     emit: &mut Emit<'_>,
 ) -> Result<(), Failure> {
-    let row_bytes = text.row_bytes.clone();
     let mut input = BufReader::with_capacity(1 << 17, text);
     let (mut buffer, mut keys) = (Vec::new(), Vec::new());
     for line in 1.. {
         buffer.clear();
-        row_bytes.end_row();
         if input.read_until(b'\n', &mut buffer).map_err(|e| Failure(Some(line), e.into()))? == 0 {
             break;
         }
@@ -41,10 +39,9 @@ pub(super) fn read_array(
     cells: &mut Cells,
     emit: &mut Emit<'_>,
 ) -> Result<(), Failure> {
-    let row_bytes = text.row_bytes.clone();
     let mut parser = serde_json::Deserializer::from_reader(BufReader::new(text));
     let mut stopped = None;
-    let parsed = parser.deserialize_seq(Array { cells, emit, row_bytes, stopped: &mut stopped });
+    let parsed = parser.deserialize_seq(Array { cells, emit, stopped: &mut stopped });
     let parsed = parsed.and_then(|()| parser.end());
     stopped.unwrap_or_else(|| parsed.map_err(|error| syntax(error.line() as u64, &error)))
 }
@@ -62,7 +59,6 @@ fn syntax(line: u64, error: &serde_json::Error) -> Failure {
 struct Array<'a, 'e> {
     cells: &'a mut Cells,
     emit: &'a mut Emit<'e>,
-    row_bytes: RowBytes,
     /// Why the array was left before its end.
     stopped: &'a mut Option<Result<(), Failure>>,
 }
@@ -78,7 +74,6 @@ impl<'de> Visitor<'de> for Array<'_, '_> {
         let (mut number, mut keys) = (0, Vec::new());
         while rows.next_element_seed(Object { cells: self.cells, keys: &mut keys })?.is_some() {
             number += 1;
-            self.row_bytes.end_row();
             let outcome = (self.emit)(self.cells, number);
             if !matches!(outcome, Ok(ControlFlow::Continue(()))) {
                 *self.stopped = Some(outcome.map(drop));

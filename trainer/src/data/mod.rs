@@ -5,15 +5,16 @@ mod columns;
 mod dataset;
 mod delimited;
 mod json;
+mod limits;
 mod parquet;
 mod source;
 
 pub use columns::{Columns, Field, Table};
 pub(crate) use columns::{letters, parse_label};
 pub use dataset::{Dataset, Example, Row, Source};
-pub use source::MAX_ROW_BYTES;
 
 use columns::Cells;
+use limits::Meter;
 use source::Text;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
@@ -130,22 +131,28 @@ pub fn read(
     mut visit: impl FnMut(Record) -> ControlFlow<()>,
 ) -> Result<Taken, DataError> {
     let mut cells = Cells::new(columns, path);
-    let mut first_line = None;
+    let (meter, mut first_line) = (Meter::new(path, columns.table), None);
     let emit: &mut Emit<'_> = &mut |cells, line| {
         first_line.get_or_insert(line);
+        meter.end_row().map_err(|error| Failure(Some(line), error.into()))?;
         Ok(visit(cells.take(line).map_err(|cause| Failure(Some(line), cause))?))
     };
-    let outcome = dispatch(path, &mut cells, emit).and_then(|()| match first_line {
+    let outcome = dispatch(path, &meter, &mut cells, emit).and_then(|()| match first_line {
         None => Err(Cause::Empty.into()),
         line => cells.finish().map_err(|cause| Failure(line, cause)),
     });
     outcome.map_err(|Failure(line, cause)| DataError { path: path.into(), line, cause })
 }
 
-fn dispatch(path: &Path, cells: &mut Cells, emit: &mut Emit<'_>) -> Result<(), Failure> {
-    let text = Text::open(path)?;
+fn dispatch(
+    path: &Path,
+    meter: &Meter,
+    cells: &mut Cells,
+    emit: &mut Emit<'_>,
+) -> Result<(), Failure> {
+    let text = Text::open(path, meter.clone())?;
     if text.head().starts_with(b"PAR1") {
-        return parquet::read(path, cells, emit);
+        return parquet::read(path, meter, cells, emit);
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_named_json = name.split('.').skip(1).any(|part| matches!(part, "json" | "jsonl"));

@@ -1,13 +1,19 @@
 //! Parquet. Only the wanted columns are decoded.
 
 use super::columns::Cells;
+use super::limits::Meter;
 use super::{Emit, Failure};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
 use std::path::Path;
 
-pub(super) fn read(path: &Path, cells: &mut Cells, emit: &mut Emit<'_>) -> Result<(), Failure> {
+pub(super) fn read(
+    path: &Path,
+    meter: &Meter,
+    cells: &mut Cells,
+    emit: &mut Emit<'_>,
+) -> Result<(), Failure> {
     let file = SerializedFileReader::new(std::fs::File::open(path)?)?;
     let schema = file.metadata().file_metadata().schema();
     let wanted = schema.get_fields().iter().filter_map(|column| {
@@ -21,7 +27,11 @@ pub(super) fn read(path: &Path, cells: &mut Cells, emit: &mut Emit<'_>) -> Resul
     for (number, row) in (1..).zip(file.get_row_iter(Some(projection))?) {
         let row = row.map_err(|error| Failure(Some(number), error.into()))?;
         for (&cell, (_, value)) in wanted.iter().zip(row.get_column_iter()) {
-            cells.set(cell, plain_text(value))?;
+            let text = plain_text(value);
+            meter
+                .take(text.as_ref().map_or(0, Vec::len))
+                .map_err(|error| Failure(Some(number), error.into()))?;
+            cells.set(cell, text)?;
         }
         if emit(cells, number)?.is_break() {
             break;

@@ -1,34 +1,20 @@
-//! Opens a data file as UTF-8, and limits how much of it one row may take.
+//! Opens a data file as UTF-8.
 
+use super::limits::Meter;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::cell::Cell;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::rc::Rc;
-
-/// The longest row. The longest function in the public data sets has half a megabyte.
-pub const MAX_ROW_BYTES: usize = 256 << 20;
 
 /// Enough to hold a title and a header.
 const HEAD_BYTES: u64 = 1 << 16;
 
 pub(super) struct Text {
     input: io::Chain<Cursor<Vec<u8>>, Box<dyn Read>>,
-    pub(super) row_bytes: RowBytes,
-}
-
-/// Bytes read since the last row ended.
-#[derive(Clone, Default)]
-pub(super) struct RowBytes(Rc<Cell<usize>>);
-
-impl RowBytes {
-    pub(super) fn end_row(&self) {
-        self.0.set(0);
-    }
+    meter: Meter,
 }
 
 impl Text {
-    pub(super) fn open(path: &Path) -> io::Result<Self> {
+    pub(super) fn open(path: &Path, meter: Meter) -> io::Result<Self> {
         let (plain, _) = niffler::get_reader(Box::new(std::fs::File::open(path)?)).map_err(
             |error| match error {
                 niffler::Error::IOError(error) => error,
@@ -41,7 +27,7 @@ impl Text {
             Box::new(decoder.utf8_passthru(true).strip_bom(true).build(plain));
         let mut head = Vec::new();
         rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-        Ok(Self { input: Cursor::new(head).chain(rest), row_bytes: RowBytes::default() })
+        Ok(Self { input: Cursor::new(head).chain(rest), meter })
     }
 
     /// The start of the text.
@@ -52,13 +38,7 @@ impl Text {
 
 impl Read for Text {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let so_far = self.row_bytes.0.get();
-        if so_far > MAX_ROW_BYTES {
-            let limit = MAX_ROW_BYTES >> 20;
-            return Err(io::Error::other(format!("a row is longer than the limit of {limit} MiB")));
-        }
         let len = self.input.read(buffer)?;
-        self.row_bytes.0.set(so_far + len);
-        Ok(len)
+        self.meter.take(len).map(|()| len)
     }
 }

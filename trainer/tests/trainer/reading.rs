@@ -148,6 +148,18 @@ fn a_row_past_the_limit_is_refused_and_a_long_one_is_not() {
     );
 }
 
+#[test]
+fn a_file_that_expands_hugely_is_refused_whatever_its_rows() {
+    let header = compress(niffler::Format::Zstd, b"target,func,unused\n");
+    let long = [&b"1,a,"[..], &[b'a'; 1 << 20], b"\n"].concat();
+    for (rows, limit) in
+        [(long, "200 times its size"), (b"1,\n".repeat(1 << 18), "10,000,000 rows")]
+    {
+        let bomb = [header.clone(), compress(niffler::Format::Zstd, &rows).repeat(10_000)].concat();
+        assert!(read("bomb.csv.zst", bomb).is_err_and(|error| error.contains(limit)));
+    }
+}
+
 proptest! {
     #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
