@@ -10,6 +10,20 @@ fn records(folder: &Folder, name: &str) -> Vec<BTreeMap<String, String>> {
     csv::Reader::from_path(folder.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_the_old_report_whole() {
+    let folder = Folder::new();
+    folder.run("generate --rows 300 --out a.csv").ok();
+    folder.write("out/folds.csv", "old").write("out/report.html", "old");
+    std::os::unix::fs::symlink("/dev/full", folder.path("out/report.json")).unwrap();
+    folder
+        .run("audit a.csv --data-only --split random --out out")
+        .fails_with("report.json: No space left");
+    assert_eq!([folder.read("out/folds.csv"), folder.read("out/report.html")], ["old"; 2]);
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 3);
+}
+
 #[test]
 fn reproduce_writes_a_report_that_its_predictions_bear_out() {
     let folder = Folder::new();

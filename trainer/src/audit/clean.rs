@@ -1,7 +1,7 @@
 //! Writes deduplicated, grouped splits.
 
 use super::{AuditError, Material, Split};
-use crate::output::write_atomically;
+use crate::output::Staged;
 use bstr::ByteSlice;
 use serde_json::json;
 use std::path::Path;
@@ -39,10 +39,11 @@ impl Material<'_> {
         let mut is_taken = vec![false; rows.len()];
         self.conflicts().into_iter().for_each(|row| is_taken[self.similar.original[row]] = true);
         std::fs::create_dir_all(folder).map_err(AuditError::writing(folder))?;
+        let mut files = Staged::default();
         for (side, name) in sides.iter_mut().zip(CLEAN_FILES) {
             side.retain(|&row| !std::mem::replace(&mut is_taken[self.similar.original[row]], true));
             let path = folder.join(name);
-            let written = write_atomically(&path, |out| {
+            let written = files.add(&path, |out| {
                 for row in side.iter().map(|&row| &rows[row]) {
                     let mut record = json!({ "func": row.code.to_str_lossy(), "target": u8::from(row.vulnerable) });
                     row.metadata
@@ -54,6 +55,7 @@ impl Material<'_> {
             });
             written.map_err(AuditError::writing(&path))?;
         }
+        files.commit().map_err(AuditError::writing(folder))?;
         Ok(sides.map(|side| side.len()))
     }
 }

@@ -140,7 +140,7 @@ impl<'a> AuditReport<'a> {
         let plans: Vec<_> = study.map(|study| &study.main().plan).or(plan).into_iter().collect();
         let page =
             Page { title: "Audit of a vulnerability data set".into(), lead: self.lead(), sections };
-        super::write(folder, &page, self, &self.data.rows, &plans, study)
+        super::write((folder, Default::default()), &page, self, &self.data.rows, &plans, study)
     }
 
     fn findings(&self) -> Section {

@@ -10,7 +10,7 @@ pub use audit::AuditReport;
 
 use crate::audit::AuditError;
 use crate::data::Row;
-use crate::output::write_atomically;
+use crate::output::Staged;
 use crate::study::{Plan, Study};
 use askama::Template;
 use plot::Plot;
@@ -108,9 +108,9 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Writes the files of a report. The page comes last, so its presence means that all are there.
+/// Writes the files of a report. They and `files` replace older ones together.
 pub(crate) fn write(
-    folder: &Path,
+    (folder, mut files): (&Path, Staged),
     page: &Page,
     json: &impl serde::Serialize,
     rows: &[Row],
@@ -118,8 +118,8 @@ pub(crate) fn write(
     study: Option<&Study>,
 ) -> Result<(), AuditError> {
     let [html, summary, folds, predictions] = REPORT_FILES.map(|name| folder.join(name));
-    let write = |path: &Path, fill: &dyn Fn(&mut dyn std::io::Write) -> std::io::Result<()>| {
-        write_atomically(path, fill).map_err(AuditError::writing(path))
+    let mut write = |path: &Path, fill: &dyn Fn(&mut dyn std::io::Write) -> std::io::Result<()>| {
+        files.add(path, fill).map_err(AuditError::writing(path))
     };
     if !plans.is_empty() {
         write(&folds, &|out| tables::write_folds(out, rows, plans))?;
@@ -128,5 +128,6 @@ pub(crate) fn write(
         write(&predictions, &|out| tables::write_predictions(out, study))?;
     }
     write(&summary, &|out| Ok(serde_json::to_writer_pretty(out, json)?))?;
-    write(&html, &|out| page.write_into(out))
+    write(&html, &|out| page.write_into(out))?;
+    files.commit().map_err(AuditError::writing(folder))
 }

@@ -7,7 +7,7 @@ use crate::audit::{AuditError, Inspection, Material, Side};
 use crate::data::{Dataset, Field, Row, Source};
 use crate::evaluation::{Metrics, Prediction};
 use crate::fingerprint::checksum;
-use crate::output::write_atomically;
+use crate::output::Staged;
 use crate::report::hex;
 use crate::study::claims::{Checked, Claim};
 use crate::study::{Method, Outside, Plan, Study, StudyError};
@@ -174,11 +174,19 @@ impl Reproduction {
     /// Writes `model.vgm`, the subsample as `data.csv`, and the report's files.
     pub fn write(&self, folder: &Path) -> Result<(), AuditError> {
         let (model, data) = (folder.join("model.vgm"), folder.join("data.csv"));
-        write_atomically(&model, |out| out.write_all(&self.model))
-            .map_err(AuditError::writing(&model))?;
-        write_atomically(&data, |out| self.tables[1].write_csv(out, b','))
+        let mut files = Staged::default();
+        files.add(&model, |out| out.write_all(&self.model)).map_err(AuditError::writing(&model))?;
+        files
+            .add(&data, |out| self.tables[1].write_csv(out, b','))
             .map_err(AuditError::writing(&data))?;
         let plans: Vec<_> = self.study.protocols.iter().map(|protocol| &protocol.plan).collect();
-        crate::report::write(folder, &self.page(), self, &self.rows, &plans, Some(&self.study))
+        crate::report::write(
+            (folder, files),
+            &self.page(),
+            self,
+            &self.rows,
+            &plans,
+            Some(&self.study),
+        )
     }
 }
