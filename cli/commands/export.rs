@@ -15,6 +15,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Export {
+    /// What to write
     #[arg(long, value_enum, default_value = "c")]
     format: Format,
     /// The array's name; its size is NAME_size

@@ -28,6 +28,7 @@ pub struct Scan {
     /// Source files and trees
     #[arg(required = true)]
     paths: Vec<PathBuf>,
+    /// How to write the results
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// List the N highest scores, flagged or not [default for text: 20]

@@ -51,6 +51,8 @@ fields! {
     Flagged "flagged" "Its verdict." ["flagged"],
     Row "row" "The row that it is for." ["row"],
     Seed "seed" "The seed of the folds that it was made on." ["seed"],
+    Fold "fold" "The fold that tests a row." ["fold"],
+    Protocol "protocol" "The way of evaluating that the fold belongs to." ["protocol"],
     Model "model" "The model that a claim is about." ["model", "variant"],
     Metric "metric" "What is claimed to be measured." ["metric"],
     Value "value" "The claimed figure." ["value"],
@@ -66,6 +68,8 @@ pub enum Table {
     Functions,
     /// An outside model's predictions.
     Predictions,
+    /// The folds of a report.
+    Folds,
     /// Claimed results.
     Claims,
 }
@@ -80,6 +84,7 @@ impl Table {
             }
             Self::Functions => (&[Code, Label], 1),
             Self::Predictions => (&[Probability, Flagged, Row, Seed, Label], 1),
+            Self::Folds => (&[Fold, Row, Seed, Protocol, Label], 5),
             Self::Claims => (&[Value, Model, Metric], 3),
         }
     }

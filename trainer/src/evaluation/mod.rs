@@ -11,7 +11,7 @@ pub use metrics::{Metrics, Prediction};
 pub(crate) use triage::within_bands;
 pub use triage::{Pairs, Triage};
 
-use crate::calibrate::{length, to_real};
+use crate::calibrate::{Calibration, best_threshold, length, to_real};
 use crate::data::{Field, Row};
 use crate::{Example, folds};
 use rayon::prelude::*;
@@ -34,6 +34,20 @@ pub fn predict(model: &IndexedModel<'_>, examples: &[Example<'_>]) -> Vec<Predic
         Prediction::from_logit(to_real(score.logit.0), score.flagged, example.vulnerable)
     };
     score_all(model, examples).into_iter().zip(examples).map(predict).collect()
+}
+
+/// Turns any model's scores on test rows into predictions, with the calibration and the threshold
+/// that its scores on validation rows give.
+pub fn calibrated(
+    (validation, known): (&[Example<'_>], &[f64]),
+    (test, scores): (&[Example<'_>], &[f64]),
+) -> Vec<Prediction> {
+    let truth = crate::fit::labels(validation);
+    let (calibration, threshold) = (Calibration::fit(known, &truth), best_threshold(known, &truth));
+    let predict = |(&score, example): (&f64, &Example<'_>)| {
+        Prediction::from_logit(calibration.apply(score), score >= threshold, example.vulnerable)
+    };
+    scores.iter().zip(test).map(predict).collect()
 }
 
 /// The predictions of length alone.

@@ -2,7 +2,7 @@
 
 use crate::data::Row;
 use crate::output::csv_text;
-use crate::study::{Plan, Study};
+use crate::study::{Plan, Study, TRAIN, VALID};
 use std::io::{self, Write};
 
 /// A line per protocol, seed and row, with the fold that tests the row; or `train` or `valid` for a
@@ -13,8 +13,8 @@ pub(super) fn write_folds(out: &mut dyn Write, rows: &[Row], plans: &[&Plan]) ->
     for plan in plans {
         for runs in plan.runs.chunk_by(|a, b| a.seed == b.seed) {
             let mut folds = vec![None; rows.len()];
-            runs[0].training.iter().for_each(|&row| folds[row] = Some("train"));
-            runs[0].validation.iter().for_each(|&row| folds[row] = Some("valid"));
+            runs[0].training.iter().for_each(|&row| folds[row] = Some(TRAIN));
+            runs[0].validation.iter().for_each(|&row| folds[row] = Some(VALID));
             runs.iter()
                 .for_each(|run| run.test.iter().for_each(|&row| folds[row] = Some(&run.fold)));
             for (at, (row, fold)) in rows.iter().zip(folds).enumerate() {

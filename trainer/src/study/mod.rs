@@ -3,11 +3,13 @@
 
 pub mod claims;
 pub mod diagnostics;
+mod exported;
 mod outside;
 pub(crate) mod plan;
 mod run;
 mod variants;
 
+pub(crate) use exported::{TRAIN, VALID};
 pub use outside::Outside;
 pub use plan::{Plan, Run};
 pub use run::{Method, Outcome};

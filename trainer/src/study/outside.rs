@@ -26,22 +26,22 @@ pub(super) fn parse_number(text: &str) -> Option<f64> {
     text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-fn parse(record: &Record) -> Result<Given, String> {
-    let whole = |field| {
-        let parse = |text: &str| {
-            text.strip_suffix(".0")
-                .unwrap_or(text)
-                .parse::<u64>()
-                .map_err(|_| format!("the {field} {text:?} is not a whole number"))
-        };
-        record.get(field).map(parse).transpose()
+/// A field that holds a whole number, if the row has it.
+pub(super) fn whole(record: &Record, field: Field) -> Result<Option<u64>, String> {
+    let parse = |text: &str| {
+        let digits = text.strip_suffix(".0").unwrap_or(text);
+        digits.parse().map_err(|_| format!("the {field} {text:?} is not a whole number"))
     };
+    record.get(field).map(parse).transpose()
+}
+
+fn parse(record: &Record) -> Result<Given, String> {
     let text = record.get(Field::Probability).unwrap_or_default();
     let probability = parse_number(text).filter(|number| (0.0..=1.0).contains(number));
     Ok(Given {
         line: record.line,
-        row: whole(Field::Row)?.map(|row| row as usize),
-        seed: whole(Field::Seed)?,
+        row: whole(record, Field::Row)?.map(|row| row as usize),
+        seed: whole(record, Field::Seed)?,
         probability: probability
             .ok_or_else(|| format!("the probability {text:?} is not a number from 0 to 1"))?,
         flagged: parse_label(record.get(Field::Flagged).unwrap_or_default().as_bytes())

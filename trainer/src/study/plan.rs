@@ -1,7 +1,9 @@
 //! Which rows each run trains and is tested on.
 
 use crate::data::{Field, Row};
+use crate::fingerprint::fingerprints;
 use crate::folds::{group_by, stratified};
+use crate::{Example, FitError, Partition};
 
 /// One fit and its test. The numbers are rows.
 #[derive(Clone, Debug)]
@@ -77,6 +79,25 @@ impl Plan {
         plan
     }
 
+    /// The rows that a run is fitted and calibrated on. It reads nothing of the test rows.
+    pub fn partition<'a>(&self, rows: &'a [Row], run: &Run) -> Result<Partition<'a>, FitError> {
+        let (training, validation) =
+            (examples(rows, &run.training), examples(rows, &run.validation));
+        if !validation.is_empty() || self.grouping.is_none() {
+            return Partition::new(
+                &training,
+                (!validation.is_empty()).then_some(&validation),
+                run.seed,
+            );
+        }
+        // A copy goes where its original does.
+        let by_field = groups(run.training.iter().map(|&row| &rows[row]), self.grouping);
+        let joined: Vec<_> =
+            group_by(fingerprints(&training)).into_iter().map(|first| by_field[first]).collect();
+        Partition::hold_out(&training, &joined, run.seed)
+            .or_else(|_| Partition::new(&training, None, run.seed))
+    }
+
     /// The seeds, in order.
     pub fn seeds(&self) -> Vec<u64> {
         self.runs.chunk_by(|a, b| a.seed == b.seed).map(|runs| runs[0].seed).collect()
@@ -86,4 +107,8 @@ impl Plan {
 /// Group numbers by a field. A row without it is a group of its own.
 pub(crate) fn groups<'a>(rows: impl Iterator<Item = &'a Row>, field: Option<Field>) -> Vec<usize> {
     group_by(rows.enumerate().map(|(at, row)| field.and_then(|field| row.get(field)).ok_or(at)))
+}
+
+pub(super) fn examples<'a>(rows: &'a [Row], chosen: &[usize]) -> Vec<Example<'a>> {
+    chosen.iter().map(|&row| rows[row].example()).collect()
 }

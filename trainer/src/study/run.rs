@@ -1,17 +1,14 @@
 //! Carries out one run of a plan.
 
-use super::plan::{Plan, Run, groups};
+use super::plan::{Plan, Run, examples};
 use super::variants::{FULL, LENGTH, UNCALIBRATED, ablations};
-use crate::calibrate::{Calibration, best_threshold, length, to_real};
+use crate::calibrate::{length, to_real};
 use crate::data::Row;
-use crate::evaluation::{Metrics, Prediction, predict};
+use crate::evaluation::{Metrics, Prediction, calibrated, predict};
 use crate::features::{Features, Input, Sparse};
-use crate::fingerprint::fingerprints;
 use crate::fit::labels;
 use crate::logistic::Logistic;
-use crate::{
-    Example, FitError, Fitted, Partition, Prepared, Progress, Recipe, folds, random, score_all,
-};
+use crate::{Example, FitError, Fitted, Partition, Prepared, Progress, Recipe, random, score_all};
 use rayon::prelude::*;
 use std::sync::Arc;
 use vulngate_core::{IndexedModel, Model, Score, TERMS};
@@ -38,28 +35,6 @@ pub struct Outcome {
     pub sampled: bool,
 }
 
-pub(super) fn examples<'a>(rows: &'a [Row], chosen: &[usize]) -> Vec<Example<'a>> {
-    chosen.iter().map(|&row| rows[row].example()).collect()
-}
-
-/// Reads nothing of the test rows.
-fn partition<'a>(rows: &'a [Row], plan: &Plan, run: &Run) -> Result<Partition<'a>, FitError> {
-    let (training, validation) = (examples(rows, &run.training), examples(rows, &run.validation));
-    if !validation.is_empty() || plan.grouping.is_none() {
-        return Partition::new(
-            &training,
-            (!validation.is_empty()).then_some(&validation),
-            run.seed,
-        );
-    }
-    // A copy goes where its original does.
-    let by_field = groups(run.training.iter().map(|&row| &rows[row]), plan.grouping);
-    let joined: Vec<_> =
-        folds::group_by(fingerprints(&training)).into_iter().map(|first| by_field[first]).collect();
-    Partition::hold_out(&training, &joined, run.seed)
-        .or_else(|_| Partition::new(&training, None, run.seed))
-}
-
 impl Method {
     /// Fits and tests the full model; with `compare`, the baselines and ablations too.
     /// `preprocessed` is for plans that preprocess first.
@@ -73,7 +48,7 @@ impl Method {
     ) -> Result<Outcome, FitError> {
         let (recipe, quiet) =
             (Recipe { seed: run.seed, ..self.recipe.clone() }, Progress::hidden());
-        let mut partition = partition(rows, plan, run)?;
+        let mut partition = plan.partition(rows, run)?;
         let sampled = sample_safe_rows(&mut partition.training, self.safe_rows, run.seed);
         let prepared = match preprocessed {
             Some(features) => Prepared::leaking(&partition, features),
@@ -170,32 +145,16 @@ fn logistic(
             .map(|input| model.logit(&join(input)).into())
             .collect()
     };
-    calibrated(&logits, &partition.validation, test)
+    calibrated((&partition.validation, &logits(&partition.validation)), (test, &logits(test)))
 }
 
 /// Length alone, in whichever direction the validation rows favour.
 fn by_length(validation: &[Example<'_>], test: &[Example<'_>]) -> Vec<Prediction> {
-    let signed = |sign: f64| {
-        move |examples: &[Example<'_>]| {
-            examples.iter().map(|example| sign * libm::log1p(length(example.code).into())).collect()
-        }
+    let predict = |sign: f64, test: &[Example<'_>]| {
+        let score = |example: &Example<'_>| sign * libm::log1p(length(example.code).into());
+        let scores = |examples: &[Example<'_>]| examples.iter().map(score).collect::<Vec<_>>();
+        calibrated((validation, &scores(validation)), (test, &scores(test)))
     };
-    let longer_is_worse =
-        Metrics::of(&calibrated(&signed(1.0), validation, validation)).roc_auc >= 0.5;
-    calibrated(&signed(if longer_is_worse { 1.0 } else { -1.0 }), validation, test)
-}
-
-/// A baseline's predictions, with the calibration and threshold that the validation rows give.
-fn calibrated(
-    scores: &dyn Fn(&[Example<'_>]) -> Vec<f64>,
-    validation: &[Example<'_>],
-    test: &[Example<'_>],
-) -> Vec<Prediction> {
-    let (known, truth) = (scores(validation), labels(validation));
-    let (calibration, threshold) =
-        (Calibration::fit(&known, &truth), best_threshold(&known, &truth));
-    let predict = |(score, example): (f64, &Example<'_>)| {
-        Prediction::from_logit(calibration.apply(score), score >= threshold, example.vulnerable)
-    };
-    scores(test).into_iter().zip(test).map(predict).collect()
+    let longer_is_worse = Metrics::of(&predict(1.0, validation)).roc_auc >= 0.5;
+    predict(if longer_is_worse { 1.0 } else { -1.0 }, test)
 }

@@ -1,0 +1,101 @@
+//! Trains a neural baseline on the folds that vulngate exported, and writes its predictions.
+
+mod batch;
+mod networks;
+mod tokens;
+mod training;
+mod weights;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use networks::Architecture;
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use training::{Classifier, Schedule};
+use vulngate_trainer::data::{Columns, Dataset};
+use vulngate_trainer::evaluation::{Metrics, calibrated};
+use vulngate_trainer::output::{check_writable, write_atomically};
+use vulngate_trainer::{Example, study::Plan};
+
+/// candle walks a graph by recursion, and an LSTM's is as deep as the function is long.
+const STACK_BYTES: usize = 256 << 20;
+/// The test rows, evenly spaced, that are timed.
+const TIMED_ROWS: usize = 300;
+
+/// Trains a neural baseline on the folds that vulngate exported, and writes its predictions
+#[derive(Parser)]
+struct Arguments {
+    /// The network
+    architecture: Architecture,
+    /// The audited files, in the order train, valid, test; or the data.csv of `reproduce`
+    #[arg(required = true)]
+    data: Vec<PathBuf>,
+    /// The folds.csv of the report
+    #[arg(long, value_name = "FILE")]
+    folds: PathBuf,
+    /// Where to write the CSV file for --predictions
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    schedule: Schedule,
+}
+
+fn main() -> std::process::ExitCode {
+    let arguments = Arguments::parse();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    match pool.map_err(Into::into).and_then(|pool| pool.install(|| run(&arguments))) {
+        Ok(()) => 0.into(),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            2.into()
+        }
+    }
+}
+
+fn run(Arguments { architecture, data, folds, out, schedule }: &Arguments) -> Result<()> {
+    let writing = || format!("cannot write {}", out.display());
+    check_writable(out).with_context(writing)?;
+    let rows = Dataset::read(data, &Columns::default())?.rows;
+    let plan = Plan::read(folds, &rows)?;
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(["seed", "row", "label", "probability", "flagged"])?;
+    let mut summaries = Vec::new();
+    for run in &plan.runs {
+        let partition = plan.partition(&rows, run)?;
+        let (classifier, history) = Classifier::fit(*architecture, &partition, schedule, run.seed)?;
+        let test: Vec<_> = run.test.iter().map(|&row| rows[row].example()).collect();
+        let predictions = calibrated(
+            (&partition.validation, &classifier.logits(&partition.validation)?),
+            (&test, &classifier.logits(&test)?),
+        );
+        for (row, one) in run.test.iter().zip(&predictions) {
+            let [label, flagged] = [one.vulnerable, one.flagged].map(u8::from);
+            table.serialize((run.seed, row, label, one.probability, flagged))?;
+        }
+        summaries.push(format!(
+            "seed {}, fold {}: macro F1 {:.4}; {history}; {} bytes; {} µs per function",
+            run.seed,
+            run.fold,
+            Metrics::of(&predictions).macro_f1,
+            classifier.bytes(),
+            median_latency(&classifier, &test)?.as_micros(),
+        ));
+    }
+    let table = table.into_inner()?;
+    write_atomically(out, |file| file.write_all(&table)).with_context(writing)?;
+    Ok(writeln!(std::io::stdout(), "{}", summaries.join("\n"))?)
+}
+
+/// From bytes to a logit, one function at a time on one thread, as `vulngate bench` times it.
+fn median_latency(classifier: &Classifier, test: &[Example<'_>]) -> Result<Duration> {
+    let time = |example: &Example<'_>| {
+        let start = Instant::now();
+        classifier.logits(&[*example]).map(|_| start.elapsed())
+    };
+    let timed = test.iter().step_by(test.len().div_ceil(TIMED_ROWS));
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build()?;
+    let mut times = alone.install(|| timed.map(time).collect::<Result<Vec<_>>>())?;
+    times.sort_unstable();
+    Ok(times[times.len() / 2])
+}
