@@ -18,6 +18,10 @@ use vulngate_trainer::evaluation::{Metrics, calibrated};
 use vulngate_trainer::output::{check_writable, write_atomically};
 use vulngate_trainer::{Example, study::Plan};
 
+/// Every operation allocates its result, and the system's allocator maps large ones afresh each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// candle walks a graph by recursion, and an LSTM's is as deep as the function is long.
 const STACK_BYTES: usize = 256 << 20;
 /// The test rows, evenly spaced, that are timed.
@@ -43,14 +47,21 @@ struct Arguments {
 
 fn main() -> std::process::ExitCode {
     let arguments = Arguments::parse();
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    match pool.map_err(Into::into).and_then(|pool| pool.install(|| run(&arguments))) {
+    // The parts of a batch fill the cores. This keeps candle from dividing each product among them too.
+    // SAFETY: no other thread exists yet.
+    unsafe { std::env::set_var("RAYON_NUM_THREADS", "1") };
+    let pool = threads(std::thread::available_parallelism().map_or(1, Into::into));
+    match pool.and_then(|pool| pool.install(|| run(&arguments))) {
         Ok(()) => 0.into(),
         Err(error) => {
             eprintln!("error: {error:#}");
             2.into()
         }
     }
+}
+
+fn threads(count: usize) -> Result<rayon::ThreadPool> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build()?)
 }
 
 fn run(Arguments { architecture, data, folds, out, schedule }: &Arguments) -> Result<()> {
@@ -94,8 +105,7 @@ fn median_latency(classifier: &Classifier, test: &[Example<'_>]) -> Result<Durat
         classifier.logits(&[*example]).map(|_| start.elapsed())
     };
     let timed = test.iter().step_by(test.len().div_ceil(TIMED_ROWS));
-    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build()?;
-    let mut times = alone.install(|| timed.map(time).collect::<Result<Vec<_>>>())?;
+    let mut times = threads(1)?.install(|| timed.map(time).collect::<Result<Vec<_>>>())?;
     times.sort_unstable();
     Ok(times[times.len() / 2])
 }

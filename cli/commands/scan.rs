@@ -2,10 +2,10 @@ use super::Outcome;
 use crate::options::{ModelOption, list};
 use crate::scan::baseline::Baseline;
 use crate::scan::diff::Diff;
-use crate::scan::tree::Tree;
+use crate::scan::tree::{Tree, has_source_name};
 use crate::scan::{Keep, Report, records, sarif, text};
 use crate::terminal::{counted, note, stdout, styled_stdout};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
@@ -61,6 +61,10 @@ pub struct Scan {
 
 impl Scan {
     pub fn run(self) -> Result<Outcome> {
+        // As in `scan --write-baseline *.c`.
+        if let Some(path) = self.write_baseline.as_ref().filter(|path| has_source_name(path)) {
+            bail!("{} is named like a source file: write the baseline elsewhere", path.display());
+        }
         let model = self.model.indexed()?;
         let baseline = self
             .baseline
@@ -88,7 +92,7 @@ impl Scan {
         let mut report = Report::scan(&model, tree, Keep { top, diff: diff.as_ref() });
         if report.totals.files == 0 && !report.files.is_empty() {
             text::problems(&report).iter().for_each(note);
-            anyhow::bail!(no_source());
+            bail!(no_source());
         }
         if let Some(path) = &self.write_baseline {
             let entries = Baseline::write(path, &report)

@@ -8,8 +8,8 @@
 //! # Ok::<(), vulngate_core::ModelError>(())
 //! ```
 //!
-//! A [`Scorer`] takes a function in chunks, and a [`Scanner`] a whole file. With the `std` feature, `IndexedModel` gives the same
-//! results several times faster.
+//! A [`Scorer`] takes a function in chunks, and a [`Scanner`] a whole file. With the `std` feature,
+//! `IndexedModel` gives the same results faster.
 #![no_std]
 #![deny(unsafe_code, missing_docs)]
 #![cfg_attr(

@@ -118,3 +118,11 @@ fn sarif_is_cut_at_githubs_limit_and_says_so() {
     assert!(ran.err.contains("cut to 25000 of"), "{}", ran.err);
     assert_eq!(ran.json()["runs"][0]["results"].as_array().unwrap().len(), 25_000);
 }
+
+#[test]
+fn a_baseline_never_replaces_source() {
+    let folder = Folder::new();
+    folder.write("a.c", FLAWED).write("b.c", FLAWED);
+    folder.run("scan --write-baseline a.c b.c").fails_with("a.c is named like a source file");
+    assert_eq!(folder.read("a.c"), FLAWED);
+}

@@ -17,7 +17,7 @@ pub struct Calibration {
 
 impl Calibration {
     /// Changes nothing.
-    pub const NONE: Self = Self { slope: 1.0, offset: 0.0 };
+    pub(crate) const NONE: Self = Self { slope: 1.0, offset: 0.0 };
 
     /// The calibrated logit.
     pub fn apply(self, score: f64) -> f64 {

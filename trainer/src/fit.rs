@@ -12,7 +12,7 @@ use vulngate_core::model::format::{Provenance, Rows};
 use vulngate_core::{IndexedModel, Model, ModelError};
 
 /// The fewest rows of each class that can be fitted on.
-pub const MIN_CLASS_ROWS: usize = 10;
+pub(crate) const MIN_CLASS_ROWS: usize = 10;
 /// The fewest of each class that can set a calibration.
 const MIN_VALIDATION_ROWS: usize = 2;
 /// Without validation rows, one part in so many is held out.

@@ -38,7 +38,7 @@ pub fn stratified(labels: &[bool], groups: &[usize], folds: usize, seed: u64) ->
 }
 
 /// For each key, the place where it first occurs: a group number.
-pub fn group_by<K: std::hash::Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<usize> {
+pub(crate) fn group_by<K: std::hash::Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<usize> {
     let mut first = rustc_hash::FxHashMap::default();
     keys.into_iter().enumerate().map(|(row, key)| *first.entry(key).or_insert(row)).collect()
 }

@@ -26,7 +26,7 @@ pub mod surrogate;
 pub use data::Example;
 pub use evaluation::score_all;
 pub use fingerprint::fingerprint;
-pub use fit::{FitError, Fitted, MIN_CLASS_ROWS, Part, Partition, Prepared, fit};
+pub use fit::{FitError, Fitted, Part, Partition, Prepared, fit};
 pub use network::Network;
 pub use progress::Progress;
 pub use recipe::Recipe;

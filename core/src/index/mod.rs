@@ -36,7 +36,7 @@ impl TermIndex {
     }
 }
 
-/// A model with its [`TermIndex`]: a few hundred KB that make scoring several times faster.
+/// A model with its [`TermIndex`]: a few hundred KB that make scoring faster.
 pub struct IndexedModel<'m> {
     model: Model<'m>,
     index: TermIndex,

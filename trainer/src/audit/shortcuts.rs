@@ -109,7 +109,7 @@ pub(super) fn measure(material: &Material<'_>, parsed: &[Parsed]) -> (Vec<Shortc
         let limit = (rows.len() as f64 * share).ceil() as usize;
         random::sample(rows, limit, &mut rng)
     });
-    if vulnerable.len().min(safe.len()) < crate::MIN_CLASS_ROWS {
+    if vulnerable.len().min(safe.len()) < crate::fit::MIN_CLASS_ROWS {
         return Default::default();
     }
     let error = (1.0 / (12.0 * vulnerable.len() as f64) + 1.0 / (12.0 * safe.len() as f64)).sqrt();

@@ -33,14 +33,14 @@ impl Interval {
     }
 
     /// For the difference of two models on the same resamples.
-    pub fn of_difference(first: &[Metrics], second: &[Metrics]) -> Self {
+    pub(crate) fn of_difference(first: &[Metrics], second: &[Metrics]) -> Self {
         let differences = first.iter().zip(second).map(|(first, second)| first.minus(second));
         Self::of(&differences.collect::<Vec<_>>())
     }
 }
 
 /// The same resamples for every model, so that differences are paired.
-pub struct Bootstrap {
+pub(crate) struct Bootstrap {
     unit_of_row: Vec<usize>,
     units: usize,
     resamples: usize,
@@ -70,7 +70,7 @@ impl Bootstrap {
 
     /// On each resample, the mean figures of several runs. A run is predictions and their rows; a
     /// row weighs the same in all runs, so that its seeds stay together.
-    pub fn resample(&self, runs: &[(&[usize], &[Prediction])]) -> Vec<Metrics> {
+    pub(crate) fn resample(&self, runs: &[(&[usize], &[Prediction])]) -> Vec<Metrics> {
         let rankings: Vec<_> =
             runs.iter().map(|(_, predictions)| Ranking::new(predictions)).collect();
         let resamples = (0..self.resamples).into_par_iter().map(|number| {

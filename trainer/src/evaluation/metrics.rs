@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 /// Equal-width bins of probability, for the calibration error.
-pub const BINS: usize = 10;
+pub(crate) const BINS: usize = 10;
 /// The false-alarm rate at which VD-S is read.
 const VDS_FALSE_ALARMS: f64 = 0.005;
 
@@ -22,7 +22,7 @@ pub struct Prediction {
 
 impl Prediction {
     /// A prediction that is ranked by its logit.
-    pub fn from_logit(logit: f64, flagged: bool, vulnerable: bool) -> Self {
+    pub(crate) fn from_logit(logit: f64, flagged: bool, vulnerable: bool) -> Self {
         Self {
             score: logit,
             probability: crate::calibrate::probability(logit),
@@ -50,7 +50,7 @@ macro_rules! metrics {
             }
 
             /// Builds each figure from the same figure of several sets.
-            pub fn combine(all: &[Self], combine: impl Fn(Vec<f64>) -> f64) -> Self {
+            pub(crate) fn combine(all: &[Self], combine: impl Fn(Vec<f64>) -> f64) -> Self {
                 Self { $($name: combine(all.iter().map(|one| one.$name).collect()),)* }
             }
         }
@@ -83,7 +83,7 @@ impl Metrics {
     }
 
     /// Each figure less the other's.
-    pub fn minus(&self, other: &Self) -> Self {
+    pub(crate) fn minus(&self, other: &Self) -> Self {
         Self::combine(&[*self, *other], |values| values[0] - values[1])
     }
 
@@ -100,7 +100,7 @@ impl Metrics {
 pub type Confusion = [[f64; 2]; 2];
 
 /// Counts the four outcomes.
-pub fn confusion(predictions: &[Prediction]) -> Confusion {
+pub(crate) fn confusion(predictions: &[Prediction]) -> Confusion {
     let mut counts = Confusion::default();
     predictions
         .iter()

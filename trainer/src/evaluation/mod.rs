@@ -5,7 +5,8 @@ mod lines;
 pub(crate) mod metrics;
 mod triage;
 
-pub use bootstrap::{Bootstrap, Interval};
+pub(crate) use bootstrap::Bootstrap;
+pub use bootstrap::Interval;
 pub use lines::LineAccuracy;
 pub use metrics::{Metrics, Prediction};
 pub(crate) use triage::within_bands;

@@ -68,3 +68,25 @@ pub(super) fn write_predictions(out: &mut dyn Write, study: &Study) -> io::Resul
     }
     writer.flush()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::study::Run;
+
+    #[test]
+    fn the_first_protocols_folds_are_read_back() {
+        let rows: Vec<_> =
+            (0..20).map(|at| Row { vulnerable: at % 3 == 0, ..Row::default() }).collect();
+        let folded = Plan::by_rows("folded", &rows, 3, &[1, 2]);
+        let (training, validation, test) = (vec![0, 5], vec![2], vec![3, 19]);
+        let runs = vec![Run { seed: 1, fold: "test".into(), training, validation, test }];
+        let given = Plan { name: "given".into(), runs, ..folded.clone() };
+        for plans in [[&folded, &given], [&given, &folded]] {
+            let mut file = tempfile::NamedTempFile::new().unwrap();
+            write_folds(&mut file, &rows, &plans).unwrap();
+            let read = Plan::read(file.path(), &rows).unwrap();
+            assert_eq!(format!("{read:?}"), format!("{:?}", plans[0]));
+        }
+    }
+}

@@ -13,7 +13,7 @@ pub(crate) use exported::{TRAIN, VALID};
 pub use outside::Outside;
 pub use plan::{Plan, Run};
 pub use run::{Method, Outcome};
-pub use variants::{FULL, LENGTH, UNCALIBRATED};
+pub(crate) use variants::{FULL, LENGTH, UNCALIBRATED};
 
 use crate::data::Row;
 use crate::evaluation::{Bootstrap, Interval, Metrics, Prediction};

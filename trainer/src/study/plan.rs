@@ -35,7 +35,7 @@ pub struct Plan {
 
 impl Plan {
     /// One run per fold and seed. `assign` gives each row's fold for a seed, or leaves it out.
-    pub fn from_folds(
+    pub(crate) fn from_folds(
         name: &str,
         seeds: &[u64],
         mut assign: impl FnMut(u64) -> Vec<Option<usize>>,
@@ -68,7 +68,7 @@ impl Plan {
     }
 
     /// Holds out each value of a field in turn.
-    pub fn leave_one_out(name: &str, rows: &[Row], field: Field, seed: u64) -> Self {
+    pub(crate) fn leave_one_out(name: &str, rows: &[Row], field: Field, seed: u64) -> Self {
         let groups = groups(rows.iter(), Some(field));
         let mut plan =
             Self::from_folds(name, &[seed], |_| groups.iter().copied().map(Some).collect());

@@ -4,11 +4,11 @@ use crate::Recipe;
 use crate::recipe::{Fusion, Loss};
 
 /// The name of the full model in tables and claims.
-pub const FULL: &str = "gated fusion";
+pub(crate) const FULL: &str = "gated fusion";
 /// The same before calibration, with the paper's threshold of 0.5.
-pub const UNCALIBRATED: &str = "gated fusion, uncalibrated";
+pub(crate) const UNCALIBRATED: &str = "gated fusion, uncalibrated";
 /// The name of the length-only baseline.
-pub const LENGTH: &str = "length alone";
+pub(crate) const LENGTH: &str = "length alone";
 
 /// Every variant but the full model.
 pub(super) fn ablations(full: &Recipe) -> Vec<(&'static str, Recipe)> {
