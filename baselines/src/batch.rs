@@ -32,6 +32,14 @@ impl<'a> Batch<'a> {
         Tensor::from_vec(self.sequences.iter().flat_map(row).collect(), shape, &Device::Cpu)
     }
 
+    /// Each feature's mean over a row's own steps: rows × steps × width to rows × width.
+    pub fn mean_pool(&self, features: &Tensor) -> Result<Tensor> {
+        let row = |len| (0..self.steps).map(move |step| f32::from(step < len) / len as f32);
+        let shares = self.lengths().into_iter().flat_map(row).collect();
+        let shape = (self.sequences.len(), 1, self.steps);
+        Tensor::from_vec(shares, shape, &Device::Cpu)?.matmul(features)?.squeeze(1)
+    }
+
     /// Each feature's greatest value over a row's own steps: rows × steps × width to rows × width.
     pub fn max_pool(&self, features: &Tensor) -> Result<Tensor> {
         let plain = features.detach();

@@ -73,7 +73,9 @@ fn run(Arguments { architecture, data, folds, out, schedule }: &Arguments) -> Re
     table.write_record(["seed", "row", "label", "probability", "flagged"])?;
     let mut summaries = Vec::new();
     for run in &plan.runs {
-        let partition = plan.partition(&rows, run)?;
+        let place =
+            || format!("{}: protocol {:?}, fold {:?}", folds.display(), plan.name, run.fold);
+        let partition = plan.partition(&rows, run).with_context(place)?;
         let (classifier, history) = Classifier::fit(*architecture, &partition, schedule, run.seed)?;
         let test: Vec<_> = run.test.iter().map(|&row| rows[row].example()).collect();
         let predictions = calibrated(
@@ -87,7 +89,7 @@ fn run(Arguments { architecture, data, folds, out, schedule }: &Arguments) -> Re
         summaries.push(format!(
             "seed {}, fold {}: macro F1 {:.4}; {history}; {} bytes; {} µs per function",
             run.seed,
-            run.fold,
+            run.fold.escape_debug(),
             Metrics::of(&predictions).macro_f1,
             classifier.bytes(),
             median_latency(&classifier, &test)?.as_micros(),

@@ -33,7 +33,7 @@ pub struct Schedule {
     #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u32).range(1..))]
     check_every: u32,
     /// Stop after so many checks without a gain
-    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(long, value_name = "N", default_value_t = 6)]
     patience: usize,
 }
 

@@ -1,4 +1,4 @@
-//! A Transformer encoder with learned positions, normalised before each block.
+//! A Transformer encoder with learned positions, normalised before each block, and averaged.
 
 use super::softmax::Softmax;
 use super::{Dense, Encoder, WIDTH, repeated};
@@ -109,6 +109,6 @@ impl Encoder for Transformer {
         for layer in &self.layers {
             states = layer.forward(states, batch, dropout)?;
         }
-        batch.max_pool(&self.norm.forward(&states)?.reshape(((), batch.steps, WIDTH))?)
+        batch.mean_pool(&self.norm.forward(&states)?.reshape(((), batch.steps, WIDTH))?)
     }
 }

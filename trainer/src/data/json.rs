@@ -1,8 +1,10 @@
 //! JSON Lines, and one JSON array of objects.
 
 use super::columns::{Cells, Field};
+use super::nan::{Place, WithoutNan};
 use super::source::Text;
 use super::{Cause, Emit, Failure};
+use bstr::Finder;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use std::fmt;
@@ -15,11 +17,14 @@ pub(super) fn read_lines(
     emit: &mut Emit<'_>,
 ) -> Result<(), Failure> {
     let mut input = BufReader::with_capacity(1 << 17, text);
-    let (mut buffer, mut keys) = (Vec::new(), Vec::new());
+    let (mut buffer, mut keys, nan) = (Vec::new(), Vec::new(), Finder::new("NaN"));
     for line in 1.. {
         buffer.clear();
         if input.read_until(b'\n', &mut buffer).map_err(|e| Failure(Some(line), e.into()))? == 0 {
             break;
+        }
+        if nan.find(&buffer).is_some() {
+            Place::default().blank_out(&mut buffer);
         }
         // Several objects share a "line" where lines end in a lone CR, or files were joined.
         let mut parser = serde_json::Deserializer::from_slice(buffer.trim_ascii_end());
@@ -39,7 +44,8 @@ pub(super) fn read_array(
     cells: &mut Cells,
     emit: &mut Emit<'_>,
 ) -> Result<(), Failure> {
-    let mut parser = serde_json::Deserializer::from_reader(BufReader::new(text));
+    let mut parser =
+        serde_json::Deserializer::from_reader(BufReader::new(WithoutNan(text, Place::default())));
     let mut stopped = None;
     let parsed = parser.deserialize_seq(Array { cells, emit, stopped: &mut stopped });
     let parsed = parsed.and_then(|()| parser.end());

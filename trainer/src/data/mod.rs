@@ -6,6 +6,7 @@ mod dataset;
 mod delimited;
 mod json;
 mod limits;
+mod nan;
 mod parquet;
 mod source;
 

@@ -135,6 +135,27 @@ fn bad_files_name_the_line_and_the_cause() {
 }
 
 #[test]
+fn pythons_nan_is_a_missing_value() {
+    let objects = [
+        r#"{"func": "f(\"NaN\\\\\", NaN)", "cve": NaN, "size": [NaN], "target": 1}"#,
+        r#"{"func": NaN, "target": 0}"#,
+        r#"{"func": "g", "target": NaN}"#,
+    ];
+    for text in [objects.join("\n"), format!("[{}]", objects.join(","))] {
+        let data = read("a.json", &text).unwrap();
+        assert_eq!(rows(&data), [(r#"f("NaN\\", NaN)"#, true)]);
+        assert_eq!(
+            (&*data.sources[0].without_code, &*data.sources[0].without_label),
+            (&[2][..], &[3][..])
+        );
+        assert!(data.rows[0].metadata.is_empty());
+        for broken in ["None", "Nat", "NaNa"] {
+            assert!(read("a.json", text.replace("[NaN]", broken)).is_err(), "{broken}");
+        }
+    }
+}
+
+#[test]
 fn a_row_past_the_limit_is_refused_and_a_long_one_is_not() {
     let piece = compress(niffler::Format::Zstd, &[b'a'; 1 << 20]);
     let bomb =
