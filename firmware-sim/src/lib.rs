@@ -65,7 +65,7 @@ fn report(function: &Function<'_>, port: &mut impl Port) {
     let (at, score, clock) = (&function.definition, function.score, port.clock());
     // A host's build of the core has room for more.
     let cues = function.cues.get(..8).unwrap_or(function.cues);
-    let name = at.name.get(..46).unwrap_or(at.name);
+    let name = at.name.get(..44).unwrap_or(at.name);
     port.send_words(&[
         FUNCTION,
         clock,

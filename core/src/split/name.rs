@@ -1,5 +1,7 @@
 //! A function's name, in bounded memory.
 
+use core::cell::Cell;
+
 /// Beyond this a name loses its qualifiers, and then its end.
 const CAPACITY: usize = if cfg!(feature = "std") { 255 } else { 46 };
 
@@ -35,12 +37,25 @@ impl Name {
 
     #[inline(never)]
     pub(super) fn push(&mut self, bytes: &[u8]) {
-        if self.text.len() + bytes.len() > CAPACITY && self.last().is_empty() {
-            self.clear();
+        if self.text.len() + bytes.len() > CAPACITY {
+            self.drop_qualifiers();
         }
         for &byte in bytes {
             let _ = self.text.push(byte);
         }
+    }
+
+    /// Keeps the final `::`, so that the splitter still sees a qualified name whatever the capacity.
+    fn drop_qualifiers(&mut self) {
+        let dropped = self.last.saturating_sub(2);
+        let text = Cell::from_mut(&mut *self.text).as_slice_of_cells();
+        let moves = text.iter().zip(text.iter().skip(dropped.into()));
+        let len = moves.fold(0, |len, (to, from)| {
+            to.set(from.get());
+            len + 1
+        });
+        self.text.truncate(len);
+        self.last -= dropped;
     }
 
     pub(super) fn copy(&mut self, other: &Self) {
@@ -51,6 +66,7 @@ impl Name {
 
     /// Makes everything so far the qualifier.
     pub(super) fn qualify(&mut self) {
+        self.truncate(CAPACITY - 2);
         self.push(b"::");
         self.last = self.text.len() as u8;
     }
@@ -59,8 +75,13 @@ impl Name {
         self.last == 0 && crate::lex::is_capitals(self.last())
     }
 
+    /// Unqualified, and spelled as the compiler's own names are.
+    pub(super) fn is_reserved(&self) -> bool {
+        self.last == 0 && matches!(*self.text, [b'_', b'_', ..])
+    }
+
     /// Spelled as attribute macros are.
     pub(super) fn is_macro_like(&self) -> bool {
-        self.is_capitals() || self.text.starts_with(b"__")
+        self.is_capitals() || self.is_reserved()
     }
 }

@@ -131,6 +131,22 @@ fn a_head_that_was_given_up_opens_no_function() {
 }
 
 #[test]
+fn a_long_qualifier_costs_a_name_nothing() {
+    let long = "a_name_of_forty_four_bytes_that_a_device_has";
+    for class in (1..300).map(|len| "q".repeat(len)) {
+        for name in ["f", long, "~GrayColorSpace", "operator unsigned long", "operator<<="] {
+            for qualifier in [format!("{class}::"), format!("__n::{class}::Inner::")] {
+                let source = format!("{qualifier}{name}() throw()\n\nFINAL {{}}\n");
+                let (functions, damage) = stream(&models()[0], source.as_bytes(), 7);
+                let [function] = &functions[..] else { panic!("{source}") };
+                assert!(function.name.ends_with(&format!("::{name}")), "{}", function.name);
+                assert_eq!((function.lines, damage), ((1, 3), None), "{source}");
+            }
+        }
+    }
+}
+
+#[test]
 fn nesting_has_no_limit() {
     let deep =
         format!("int f() {{{}{}}}\nint g() {{}}", "{(".repeat(100_000), ")}".repeat(100_000));

@@ -103,7 +103,8 @@ fn run(options: &Options) -> Result<ExitCode> {
     }
     out.flush()?;
     let Some(board) = summary.board else { return Ok(ExitCode::SUCCESS) };
-    ensure!(board.mismatches == 0, "the board and the host disagree");
+    let differing: Vec<_> = board.differing_files.iter().map(|&file| &paths[file]).collect();
+    ensure!(differing.is_empty(), "the board and the host disagree on {differing:?}");
     let breaches = board.breaches();
     breaches.iter().for_each(|breach| eprintln!("over budget: {breach}"));
     Ok(ExitCode::from(u8::from(options.fail && !breaches.is_empty())))

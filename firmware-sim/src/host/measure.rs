@@ -31,7 +31,11 @@ pub struct Measurements {
     pub instructions_per_function: Spread,
     /// At 48 MHz and one cycle per instruction, which a real Cortex-M0 does not quite reach.
     pub estimated_milliseconds_per_function: Spread,
+    /// Files with any result that differs from the host's.
     pub mismatches: usize,
+    /// The places of those files among the sources.
+    #[serde(skip)]
+    pub differing_files: Vec<usize>,
     pub forbidden_symbols: Vec<String>,
     pub integer_arithmetic: Arithmetic,
     pub micromath_arithmetic: Arithmetic,
@@ -85,6 +89,7 @@ impl Measurements {
             .symbols()
             .filter(|symbol| symbol.kind() == object::SymbolKind::Text)
             .filter_map(|symbol| symbol.name().ok());
+        let differing_files = board.differing_files(host);
         let bytes: usize = files.iter().map(Vec::len).sum();
         let per_function = || board.ticks.iter().copied().map(instructions);
         let [integer_arithmetic, micromath_arithmetic] =
@@ -102,7 +107,8 @@ impl Measurements {
             estimated_milliseconds_per_function: Spread::of(
                 per_function().map(|count| count / 48e3),
             ),
-            mismatches: board.mismatches(host),
+            mismatches: differing_files.len(),
+            differing_files,
             forbidden_symbols: symbols
                 .filter(|name| FORBIDDEN.iter().any(|part| name.contains(part)))
                 .map(Into::into)

@@ -89,11 +89,14 @@ impl Results {
         Ok(results)
     }
 
-    /// How many functions and damage reports differ in any bit, or are missing from one side.
-    pub fn mismatches(&self, other: &Self) -> usize {
-        fn differing<T: PartialEq>(a: &[T], b: &[T]) -> usize {
-            a.len().abs_diff(b.len()) + a.iter().zip(b).filter(|(a, b)| a != b).count()
-        }
-        differing(&self.functions, &other.functions) + differing(&self.damage, &other.damage)
+    /// The files whose functions or damage differ in any bit.
+    pub fn differing_files(&self, other: &Self) -> Vec<usize> {
+        let files = 0..self.damage.len().max(other.damage.len());
+        files.filter(|&file| self.of_file(file) != other.of_file(file)).collect()
+    }
+
+    fn of_file(&self, file: usize) -> (&[Function], Option<&u32>) {
+        let start = |file| self.functions.partition_point(|function| function.file < file);
+        (&self.functions[start(file)..start(file + 1)], self.damage.get(file))
     }
 }

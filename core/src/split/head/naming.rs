@@ -17,7 +17,7 @@ impl Head {
             self.type_since_best
                 || (new.rank > best.rank && !(best.typed && best.rank == 1 && new.rank == 2))
                 || (new.rank == best.rank && new.rank > 1 && self.name.is_macro_like())
-                || (after_macro(best) && !self.current.whole().starts_with(b"__"))
+                || (after_macro(best) && !self.current.is_reserved())
         };
         if self.best.is_none_or(wins) {
             self.name.copy(&self.current);
@@ -81,7 +81,7 @@ impl Head {
             (Some(Kind::CloseParen), Some(best)) if !self.has_signature() => {
                 let declares = matches!(word.kind, Type | Class | Enum)
                     && (self.name.is_capitals() || !best.parameters.are_old_style());
-                !self.name.whole().starts_with(b"__")
+                !self.name.is_reserved()
                     && (never_continues || declares || (after_gap && self.name.is_capitals()))
             }
             (Some(Kind::Name), None) => self.only_capitals && after_gap,
