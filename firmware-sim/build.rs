@@ -11,6 +11,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rerun-if-env-changed=VULNGATE_MODEL\ncargo::rerun-if-changed={model}");
         println!("cargo::rustc-link-search={}", var("CARGO_MANIFEST_DIR")?);
         println!("cargo::rustc-link-arg-bins=-Tlink.x");
+        // The compiler's library holds the same memory routine under several names.
+        println!("cargo::rustc-link-arg-bins=--icf=all");
     }
     Ok(())
 }

@@ -71,7 +71,7 @@ pub(crate) fn softmax<const N: usize>(logits: [i32; N]) -> [Fraction; N] {
     }
     // The top logit contributes 2^15, and no power is larger, so one shifted by 16 fits.
     for share in &mut shares {
-        share.0 = ((share.0 << 16) + total / 2) / total.max(1);
+        share.0 = divide(((share.0 << 16) + total / 2).into(), total) as u32;
     }
     shares
 }
@@ -95,19 +95,22 @@ pub(crate) fn divide(value: u64, by: u32) -> u64 {
     }
 }
 
-/// A device has no divider, and the compiler's 64-bit routine is large. `by` is below 2^31.
+/// A device has no divider, and the compiler's routines are large. `by` is below 2^31.
 fn long_division(value: u64, by: u32) -> u64 {
-    let (high, mut bits) = ((value >> 32) as u32, value as u32);
-    let Some(quotient) = high.checked_div(by) else { return 0 };
-    let mut remainder = high - quotient * by;
-    for _ in 0..32 {
-        // The quotient moves in from the right as the dividend moves out.
-        (remainder, bits) = (remainder << 1 | bits >> 31, bits << 1);
-        if remainder >= by {
-            (remainder, bits) = (remainder - by, bits | 1);
+    let (mut quotient, mut remainder) = (0, 0);
+    for mut bits in [(value >> 32) as u32, value as u32] {
+        if bits | remainder != 0 {
+            for _ in 0..32 {
+                // The quotient moves in from the right as the dividend moves out.
+                (remainder, bits) = (remainder << 1 | bits >> 31, bits << 1);
+                if remainder >= by {
+                    (remainder, bits) = (remainder - by, bits | 1);
+                }
+            }
         }
+        quotient = quotient << 32 | u64::from(bits);
     }
-    u64::from(quotient) << 32 | u64::from(bits)
+    if by == 0 { 0 } else { quotient }
 }
 
 /// Rounded down. `value` is below 2^56.

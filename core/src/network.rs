@@ -163,7 +163,7 @@ impl Model<'_> {
     fn project_structure(&self, tally: &Tally, sums: &mut [i32; WIDTH]) {
         let branch = &self.contents.structure;
         // Weights up to this keep the sums of all rows below 2^31.
-        let limit = u64::from(((1 << 24) - 1) / (branch.counts.len() as u32).max(1));
+        let limit = divide((1 << 24) - 1, branch.counts.len() as u32);
         let rows = i32s(branch.gains).zip(branch.rows.as_chunks().0);
         for (count, (gain, row)) in self.counts().zip(rows) {
             let value = tally.get(count);

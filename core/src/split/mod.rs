@@ -276,8 +276,11 @@ impl Splitter {
         {
             self.scope.truncate(len.into());
         }
-        let opened = self.scope_lengths.iter_mut().take(scopes as usize).skip(self.scopes as usize);
-        opened.for_each(|len| *len = self.scope.whole().len() as u8);
+        for (depth, len) in (0..).zip(&mut self.scope_lengths) {
+            if (self.scopes..scopes).contains(&depth) {
+                *len = self.scope.whole().len() as u8;
+            }
+        }
         self.scopes = scopes;
     }
 

@@ -74,8 +74,8 @@ impl RawText {
     pub(super) fn push(&mut self, block: &[u8], streams: &mut Streams, tally: &mut Tally) {
         count_marks(block, tally);
         let [.., earlier, last] = self.history;
-        let mut text = [earlier; BLOCK + 2];
-        text[1] = last;
+        let mut text = [0; BLOCK + 2];
+        (text[0], text[1]) = (earlier, last);
         text.iter_mut().skip(2).zip(block).for_each(|(to, from)| *to = *from);
         // Per byte: what it writes to each stream, and how far it moves the stream's end.
         let mut plans = [[0u8; BLOCK]; 5];
