@@ -183,16 +183,19 @@ impl<C: Counter, R: Rules> Watcher<'_, '_, C, R> {
 
 impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
     #[inline(never)]
-    fn begin(&mut self, token: &Token<'_>) {
+    fn begin(&mut self, token: &Token<'_>) -> bool {
         self.judge.features.clear();
         if let Some(cues) = self.judge.rules.cues() {
             cues.clear();
         }
-        if self.judge.features.mode == TextMode::Raw {
-            // The token may have begun in a chunk that is gone.
-            self.judge.features.bytes(token.text());
-            self.judge.fed = token.end;
+        if self.judge.features.mode == TextMode::Tokens {
+            return true;
         }
+        // The token may have begun in a chunk that is gone, which leaves what the lexer kept of it.
+        let kept = token.portable_text();
+        self.judge.features.bytes(kept);
+        self.judge.fed = token.end;
+        kept.len() == token.end.wrapping_sub(token.start)
     }
 
     #[cfg_attr(feature = "std", inline(always))]

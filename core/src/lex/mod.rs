@@ -19,8 +19,10 @@ pub(crate) use runs::vector;
 use token::Symbol;
 pub(crate) use token::{Kind, Token, TokenSink};
 
+/// The bytes of a token that every build keeps.
+pub(crate) const PORTABLE_TOKEN: usize = 48;
 /// A longer token is cut to this many bytes.
-pub(crate) const MAX_TOKEN: usize = if cfg!(feature = "std") { 200 } else { 48 };
+pub(crate) const MAX_TOKEN: usize = if cfg!(feature = "std") { 200 } else { PORTABLE_TOKEN };
 
 const NUMBER: Symbol = Symbol(Kind::Number, Count::Numbers);
 

@@ -141,11 +141,17 @@ impl<'a> Token<'a> {
         self.source.get(..self.len).unwrap_or_default()
     }
 
-    /// Identifies a name by its first 48 bytes. `Count::ReleasedNames` depends on it.
+    /// As much of its text as a device keeps. No score may depend on the rest.
+    #[inline]
+    pub(crate) fn portable_text(&self) -> &'a [u8] {
+        self.source.get(..self.len.min(super::PORTABLE_TOKEN)).unwrap_or_default()
+    }
+
+    /// Identifies a name. `Count::ReleasedNames` depends on it.
     #[inline]
     pub(crate) fn hash(&self) -> u32 {
         let mix = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x9e37_79b1);
-        self.text().iter().take(48).fold(0, mix)
+        self.portable_text().iter().fold(0, mix)
     }
 }
 

@@ -21,7 +21,8 @@ pub struct Definition<'a> {
     pub end_line: u32,
     /// The offsets from the first specifier to just past the last brace.
     pub bytes: Range<usize>,
-    /// False if it was cut short, or found while recovering from one that was. A stream cannot
+    /// False if it was cut short, or found while recovering from one that was; or if the model
+    /// reads raw text, and the first token is spliced or over 48 bytes long. A stream cannot
     /// rewind, so its score then covers slightly other text than `bytes`.
     pub intact: bool,
 }

@@ -16,8 +16,8 @@ use name::Name;
 
 /// Follows the splitter through a file.
 pub(crate) trait Observer {
-    /// This token may be a function's first.
-    fn begin(&mut self, token: &Token<'_>);
+    /// This token may be a function's first. False if the score will lack some of it.
+    fn begin(&mut self, token: &Token<'_>) -> bool;
     /// A token of what may be a function, directives and dead code included.
     fn text(&mut self, token: &Token<'_>);
     /// A token that a compiler may see, inside a body.
@@ -228,8 +228,8 @@ impl Splitter {
         };
         if outcome == Outcome::Restarts {
             self.head.reset();
-            (self.state, self.start, self.intact) = (State::Head, start_at(token), true);
-            observer.begin(token);
+            (self.state, self.start) = (State::Head, start_at(token));
+            self.intact = observer.begin(token);
             outcome = self.head.token(token);
         }
         if self.head.is_statement() && !was_statement {

@@ -7,7 +7,7 @@ use super::{CAPACITY, Sink, Streams, fold_case};
 use crate::lex::Token;
 
 /// Identifiers are read up to this length. Frozen, like the rest of the mode.
-const MAX_SCORED: usize = 48;
+const MAX_SCORED: usize = crate::lex::PORTABLE_TOKEN;
 const _: () = assert!(room(MAX_SCORED) <= CAPACITY && MAX_SCORED <= crate::lex::MAX_TOKEN);
 
 /// A hump needs two bytes and adds one. A host writes whole vectors.

@@ -3,6 +3,7 @@
 use crate::{models, seeded, soup, stream};
 use proptest::prelude::*;
 use vulngate_core::DamageKind::{self, *};
+use vulngate_core::Scanner;
 
 #[track_caller]
 fn check(source: &str, expected: &[(&str, u32, u32)], damage: Option<DamageKind>) {
@@ -124,6 +125,22 @@ fn a_type_that_is_defined_in_the_head_is_scored_with_it() {
 }
 
 #[test]
+fn a_first_token_that_the_lexer_changes_is_scored_alike_everywhere() {
+    let long = "close_event_".repeat(20);
+    let firsts = [&long[..48], &long[..49], &long[..201], "in\\\nt f", "int\\\r\n f"];
+    for (first, model) in firsts.iter().flat_map(|first| models().iter().map(move |m| (first, m))) {
+        let rest = "(char *a) { free(a); }";
+        let (source, mut scores) = (format!("{first}{rest}").into_bytes(), Vec::new());
+        Scanner::new(model).scan(&source, &mut |function| scores.push(function.score));
+        assert_eq!(scores, [model.score(&source)], "{first}");
+        if let Some(kept) = first.get(..48) {
+            let on_a_device = model.score(format!("{kept}{rest}").as_bytes());
+            assert_eq!(stream(model, &source, 5).0[0].score, on_a_device, "{first}");
+        }
+    }
+}
+
+#[test]
 fn a_head_that_was_given_up_opens_no_function() {
     check("f(a) int a return; {}", &[], Some(StrayCode));
     check("f(a) int b = (*a); {}", &[], None);
@@ -171,9 +188,10 @@ proptest! {
 
     #[test]
     fn a_function_scores_as_its_own_bytes_do(source in soup()) {
-        let model = &models()[0];
-        for function in stream(model, &source, 64).0.into_iter().filter(|function| function.intact) {
-            prop_assert_eq!(function.score, model.score(&source[function.bytes]));
+        for model in models() {
+            for function in stream(model, &source, 64).0.into_iter().filter(|function| function.intact) {
+                prop_assert_eq!(function.score, model.score(&source[function.bytes]));
+            }
         }
     }
 }
