@@ -187,9 +187,9 @@ impl Model<'_> {
 #[cfg(feature = "std")]
 #[inline(always)]
 fn add_row(sums: &mut Projection, row: &[u8; WIDTH], weight: i32) {
-    for (sum, &entry) in sums.iter_mut().zip(row) {
-        *sum += weight * i32::from(entry as i8);
-    }
+    // Read first: once inlined, the compiler must fear that the sums overlap the row, and stays scalar.
+    let products = row.map(|entry| weight * i32::from(entry as i8));
+    sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
 }
 
 /// Unrolled by hand, because a build that is optimised for size would not do it.
