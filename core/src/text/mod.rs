@@ -5,6 +5,7 @@
 //! to five bytes of the second. Training and scoring differ only in their [`Sink`].
 
 mod raw;
+mod steps;
 mod structure;
 mod tokens;
 
@@ -141,8 +142,9 @@ impl<S: Sink> Features<S> {
     /// Takes text in raw mode.
     #[inline(never)]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
-        for block in bytes.chunks(raw::BLOCK) {
-            if self.streams.word_len.max(self.streams.character_len) + block.len() > CAPACITY {
+        for block in bytes.chunks(steps::BLOCK) {
+            let len = self.streams.word_len.max(self.streams.character_len);
+            if len + block.len() + steps::SLACK > CAPACITY {
                 self.flush();
             }
             crate::vectorised(

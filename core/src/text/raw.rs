@@ -3,6 +3,7 @@
 //! Words are runs of two or more letters, digits or underscores. In the character stream a run of
 //! two or more white-space bytes becomes one space, and a single one stays as it is.
 
+use super::steps::{BLOCK, Steps};
 use super::{PADDING, Sink, Streams, fold_case, keep_last};
 use crate::{Count, Tally};
 
@@ -22,9 +23,6 @@ static SUBSTRINGS: [(&[u8], Count); 14] = [
     (b"\"%s\"", Count::RawSafer),
     (b"NULL", Count::RawSafer),
 ];
-
-/// Bytes that are classified at a time. A host does that with vector instructions.
-pub(super) const BLOCK: usize = if cfg!(feature = "std") { 256 } else { 16 };
 
 #[inline(always)]
 fn is_word(byte: u8) -> bool {
@@ -77,38 +75,27 @@ impl RawText {
         let mut text = [0; BLOCK + 2];
         (text[0], text[1]) = (earlier, last);
         text.iter_mut().skip(2).zip(block).for_each(|(to, from)| *to = *from);
-        // Per byte: what it writes to each stream, and how far it moves the stream's end.
-        let mut plans = [[0u8; BLOCK]; 5];
-        let [word_bytes, word_steps, character_bytes, character_steps, endings] = &mut plans;
+        let (mut words, mut characters, mut endings) = (Steps::EMPTY, Steps::EMPTY, [0; BLOCK]);
         #[expect(clippy::indexing_slicing, reason = "all below BLOCK")]
         for at in 0..block.len().min(BLOCK) {
             let [earlier, last, this] = [text[at], text[at + 1], text[at + 2]];
             let (folded, ends_word) =
                 (this.to_ascii_lowercase().min(PADDING - 1), is_word(last) & !is_word(this));
-            word_bytes[at] = if is_word(this) { folded } else { b' ' };
+            words.bytes[at] = if is_word(this) { folded } else { b' ' };
             // A word of one letter is taken back.
-            word_steps[at] = if ends_word & !is_word(earlier) {
-                u8::MAX
+            words.steps[at] = if ends_word & !is_word(earlier) {
+                -1
             } else {
-                u8::from(is_word(this) | ends_word)
+                i8::from(is_word(this) | ends_word)
             };
             let repeats_space = is_space(last) & is_space(this);
-            (character_bytes[at], character_steps[at]) =
-                (if repeats_space { b' ' } else { folded }, u8::from(!repeats_space));
+            (characters.bytes[at], characters.steps[at]) =
+                (if repeats_space { b' ' } else { folded }, i8::from(!repeats_space));
             endings[at] = may_end_substring([earlier, last, this]).into();
         }
-        let (mut word_len, mut character_len) = (streams.word_len, streams.character_len);
-        let (words, characters) =
-            (word_bytes.iter().zip(word_steps), character_bytes.iter().zip(character_steps));
-        for ((&word_byte, word_step), (&character, character_step)) in
-            words.zip(characters).take(block.len())
-        {
-            streams.words.set(word_len, word_byte);
-            word_len = word_len.wrapping_add_signed((*word_step as i8).into());
-            character_len += usize::from(*character_step);
-            streams.characters.set(character_len.wrapping_sub(1), character);
-        }
-        (streams.word_len, streams.character_len) = (word_len, character_len);
+        streams.word_len = words.take(block.len(), &mut streams.words, streams.word_len);
+        streams.character_len =
+            characters.take(block.len(), &mut streams.characters, streams.character_len);
         for (first, eight) in (0..).step_by(8).zip(endings.as_chunks::<8>().0) {
             let mut found = u64::from_le_bytes(*eight);
             for end in first.. {
