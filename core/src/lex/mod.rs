@@ -19,7 +19,7 @@ pub(crate) use runs::vector;
 use token::Symbol;
 pub(crate) use token::{Kind, Token, TokenSink};
 
-/// The bytes of a token that every build keeps.
+/// The bytes of a token that every build keeps. Frozen: stored models' scores depend on it.
 pub(crate) const PORTABLE_TOKEN: usize = 48;
 /// A longer token is cut to this many bytes.
 pub(crate) const MAX_TOKEN: usize = if cfg!(feature = "std") { 200 } else { PORTABLE_TOKEN };

@@ -276,6 +276,7 @@ impl Splitter {
         {
             self.scope.truncate(len.into());
         }
+        // Filling a slice would link `memset`, for which a device's flash has no room.
         for (depth, len) in (0..).zip(&mut self.scope_lengths) {
             if (self.scopes..scopes).contains(&depth) {
                 *len = self.scope.whole().len() as u8;

@@ -72,6 +72,7 @@ impl RawText {
     pub(super) fn push(&mut self, block: &[u8], streams: &mut Streams, tally: &mut Tally) {
         count_marks(block, tally);
         let [.., earlier, last] = self.history;
+        // Zeros, because any other filler would link `memset` on a device.
         let mut text = [0; BLOCK + 2];
         (text[0], text[1]) = (earlier, last);
         text.iter_mut().skip(2).zip(block).for_each(|(to, from)| *to = *from);
