@@ -1,10 +1,12 @@
 //! Writes for people and pipes. Text from users' files never reaches a terminal raw.
 
 use anstyle::{AnsiColor, Style};
-use bstr::ByteSlice;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use std::io::{self, BufWriter, Write};
 use vulngate_core::{Fraction, Score};
+pub use vulngate_host::text::{counted, csv_line, excerpt, json_document, json_line, plain};
+use vulngate_host::{Progress, Step};
 use vulngate_trainer::calibrate::to_real;
 
 pub const HEADING: Style = Style::new().bold();
@@ -34,55 +36,19 @@ pub fn note(message: impl AsRef<[u8]>) {
     let _ = writeln!(io::stderr(), "{}", plain(message));
 }
 
-/// Characters that move the cursor, start an escape sequence or reorder the text around them.
-fn is_active(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Text that is safe to show.
-pub fn plain(text: impl AsRef<[u8]>) -> String {
-    let mut shown = String::new();
-    for character in text.as_ref().chars() {
-        match character {
-            '\t' => shown.push_str("    "),
-            _ if is_active(character) => shown.extend(character.escape_default()),
-            _ => shown.push(character),
+/// A bar on standard error, if that is a terminal. It clears itself when dropped.
+pub fn progress_bar() -> Progress {
+    let style = ProgressStyle::with_template("{msg:28} {wide_bar} {percent:>3}%  {elapsed}");
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
+    Progress::new(move |step| match step {
+        Step::Stage { name, steps } => {
+            bar.set_length(steps as u64);
+            bar.set_position(0);
+            bar.set_message(name);
         }
-    }
-    shown
-}
-
-/// A line of source that is safe to show, cut to `width` characters.
-pub fn excerpt(line: &[u8], width: usize) -> String {
-    let line = line.trim_ascii_end();
-    match line.char_indices().nth(width) {
-        Some((cut, ..)) => plain(&line[..cut]) + "…",
-        None => plain(line),
-    }
-}
-
-/// One line of JSON. It escapes the active characters that JSON would allow.
-pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_json(out, &serde_json::to_string(value)?)
-}
-
-pub fn json_document(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_json(out, &serde_json::to_string_pretty(value)?)
-}
-
-fn write_json(out: &mut impl Write, mut json: &str) -> io::Result<()> {
-    while let Some((at, active)) = json.char_indices().find(|&(_, c)| c > '~' && is_active(c)) {
-        write!(out, "{}\\u{:04x}", &json[..at], u32::from(active))?;
-        json = &json[at + active.len_utf8()..];
-    }
-    writeln!(out, "{json}")
-}
-
-/// One row of CSV.
-pub fn csv_line(out: &mut impl Write, cells: &[impl AsRef<[u8]>]) -> io::Result<()> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    writer.write_record(cells)?;
-    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+        Step::Done(steps) => bar.inc(steps as u64),
+    })
 }
 
 /// A fixed-point value, to as many decimals as keep any two apart.
@@ -92,11 +58,6 @@ pub fn decimal(value: impl Into<f64>) -> f64 {
 
 pub fn percent(fraction: Fraction) -> String {
     format!("{:.1}%", 100.0 * to_real(fraction.0))
-}
-
-/// A whole number with its thousands marked, and its noun.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
 }
 
 /// A score as the machine-readable formats give it.

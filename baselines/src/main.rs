@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use training::{Classifier, Schedule};
 use vulngate_trainer::data::{Columns, Dataset};
 use vulngate_trainer::evaluation::{Metrics, calibrated};
-use vulngate_trainer::output::{check_writable, write_atomically};
+use vulngate_host::output::{check_writable, write_atomically};
 use vulngate_trainer::{Example, study::Plan};
 
 /// Every operation allocates its result, and the system's allocator maps large ones afresh each time.

@@ -3,7 +3,6 @@ use crate::options::{ColumnOptions, RecipeOptions, StudyOptions, list, refuse_ov
 use crate::terminal::{counted, note, write_sentences};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
-use vulngate_trainer::Progress;
 use vulngate_trainer::audit::{CLEAN_FILES, Experiments, Material, Severity, Side, Split};
 use vulngate_trainer::data::Field;
 use vulngate_trainer::report::AuditReport;
@@ -76,7 +75,7 @@ impl Audit {
         if let Some(folder) = &self.write_clean {
             CLEAN_FILES.iter().try_for_each(|name| refuse_overwrite(&folder.join(name), &paths))?;
         }
-        let (data, progress) = (self.columns.read(&paths)?, Progress::on_terminal());
+        let (data, progress) = (self.columns.read(&paths)?, crate::terminal::progress_bar());
         ensure!(!data.rows.is_empty(), "{}: no row has both code and a label", list(&paths));
         let material = Material::new(&data, &sides, &progress);
         let inspection = material.inspect(&progress)?;

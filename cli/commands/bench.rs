@@ -1,5 +1,5 @@
 use crate::options::{ColumnOptions, ModelOption};
-use crate::scan::{source, tree};
+use crate::scan::tree;
 use crate::terminal::{counted, json_document, stdout};
 use anyhow::{Result, ensure};
 use std::hint::black_box;
@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 use vulngate_core::{IndexedModel, Score, Scorer};
+use vulngate_host::source;
 use vulngate_trainer::data;
 
 /// Each function's time is the least of so many, taken in separate passes over all functions.
@@ -81,7 +82,7 @@ impl Bench {
         for text in tree::Tree::walk(&trees, &[], true)?
             .files
             .iter()
-            .filter_map(|path| source::read(path).ok())
+            .filter_map(|path| source::read(path, None).ok())
         {
             scanner.scan(&text, &mut |function| {
                 functions.push(text[function.definition.bytes].into())

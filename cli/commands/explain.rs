@@ -1,5 +1,5 @@
 use crate::options::ModelOption;
-use crate::scan::{Finding, source};
+use crate::scan::Finding;
 use crate::terminal::{
     ALERT, CALM, FAINT, HEADING, ScoreFields, excerpt, json_document, percent, plain, styled_stdout,
 };
@@ -8,7 +8,9 @@ use serde_json::json;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use vulngate_core::Model;
-use vulngate_trainer::explain::{Explainer, Explanation, Feature, source_lines};
+use vulngate_host::source;
+use vulngate_host::source::source_lines;
+use vulngate_trainer::explain::{Explainer, Explanation, Feature};
 
 const STRONGEST: usize = 12;
 
@@ -40,7 +42,7 @@ impl Explain {
 
     pub fn run(self) -> Result<()> {
         let (model, (path, line)) = (self.model.indexed()?, self.file_and_line());
-        let text = source::read(path).with_context(|| path.display().to_string())?;
+        let text = source::read(path, None).with_context(|| path.display().to_string())?;
         let mut functions = Vec::new();
         model
             .scanner()

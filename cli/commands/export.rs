@@ -3,7 +3,7 @@ use crate::terminal::stdout;
 use anyhow::{Context, Result};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use vulngate_trainer::output::write_atomically;
+use vulngate_host::output::write_atomically;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {

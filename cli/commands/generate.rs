@@ -2,7 +2,7 @@ use crate::options::SurrogateOptions;
 use crate::terminal::{counted, note};
 use anyhow::{Context, Result, bail};
 use std::path::PathBuf;
-use vulngate_trainer::output::write_atomically;
+use vulngate_host::output::write_atomically;
 use vulngate_trainer::surrogate::Surrogate;
 
 #[derive(clap::Args)]

@@ -1,7 +1,6 @@
 use crate::options::{StudyOptions, SurrogateOptions};
 use crate::terminal::{note, write_sentences};
 use anyhow::Result;
-use vulngate_trainer::Progress;
 use vulngate_trainer::reproduce::{Reproduction, Settings};
 
 #[derive(clap::Args)]
@@ -29,7 +28,7 @@ impl Reproduce {
             seeds: self.seeds,
             predictions,
         };
-        let reproduction = Reproduction::run(settings, &Progress::on_terminal())?;
+        let reproduction = Reproduction::run(settings, &crate::terminal::progress_bar())?;
         reproduction.write(&out)?;
         write_sentences(&reproduction.lead())?;
         note(format!("wrote {}", out.join("report.html").display()));

@@ -3,8 +3,8 @@ use crate::terminal::{counted, note, percent};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 use vulngate_core::Model;
-use vulngate_trainer::output::{check_writable, write_atomically};
-use vulngate_trainer::{Partition, Progress, fit};
+use vulngate_host::output::{check_writable, write_atomically};
+use vulngate_trainer::{Partition, fit};
 
 #[derive(clap::Args)]
 pub struct Train {
@@ -48,7 +48,7 @@ impl Train {
                 counted(partition.validation.len(), "training row")
             ));
         }
-        let model = fit(&partition, &recipe, &Progress::on_terminal())?.bytes;
+        let model = fit(&partition, &recipe, &crate::terminal::progress_bar())?.bytes;
         write_atomically(&self.out, |out| out.write_all(&model)).with_context(cannot_write)?;
         let threshold = percent(Model::from_bytes(&model)?.threshold().probability());
         note(format!(

@@ -3,14 +3,15 @@
 //! A finding is known by the fingerprint of its function's code, so it stays accepted when the
 //! function is moved or reformatted, and comes back when the function is changed or copied.
 
-use super::{Finding, Report, Status, source};
+use super::{Finding, Report, Status};
 use crate::terminal::plain;
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use std::collections::HashMap;
 use std::path::Path;
-use vulngate_trainer::explain::source_lines;
-use vulngate_trainer::output::write_atomically;
+use vulngate_host::output::write_atomically;
+use vulngate_host::source;
+use vulngate_host::source::source_lines;
 
 const TITLE: &str = "# vulngate baseline, format ";
 const FORMAT: &str = "1";
@@ -25,7 +26,7 @@ fn path_of(report: &Report, file: usize) -> String {
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
         let mut entries = HashMap::new();
-        for (number, line) in (1..).zip(source_lines(&source::read(path)?)) {
+        for (number, line) in (1..).zip(source_lines(&source::read(path, None)?)) {
             let line = line.trim().to_str_lossy();
             if let Some(format) = line.strip_prefix(TITLE).filter(|format| *format != FORMAT) {
                 bail!("the baseline has the newer format {format}: upgrade vulngate");

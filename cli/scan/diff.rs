@@ -1,13 +1,12 @@
 //! The lines that a patch touches.
 
-use super::source;
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use diffy::Line;
 use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
 use std::collections::HashMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use vulngate_host::source;
 
 /// Twice the number of each added line; a removal is the odd number between its neighbours.
 #[derive(Default)]
@@ -25,10 +24,9 @@ pub struct Diff(HashMap<PathBuf, Lines>);
 
 impl Diff {
     pub fn read(path: &Path, roots: &[PathBuf]) -> Result<Self> {
-        let mut text = Vec::new();
-        match path.as_os_str() == "-" {
-            true => source::decode(std::io::stdin()).read_to_end(&mut text)?,
-            false => source::decode(std::fs::File::open(path)?).read_to_end(&mut text)?,
+        let text = match path.as_os_str() == "-" {
+            true => source::decode(std::io::stdin(), 0, None)?,
+            false => source::read(path, None)?,
         };
         let line_end = if text.contains(&b'\n') { "\r\n" } else { "\r" };
         let (text, mut files) = (text.replace(line_end, "\n"), HashMap::<_, Lines>::new());

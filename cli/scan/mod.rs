@@ -4,7 +4,6 @@ pub mod baseline;
 pub mod diff;
 pub mod records;
 pub mod sarif;
-pub mod source;
 mod suppression;
 pub mod text;
 pub mod tree;
@@ -18,8 +17,9 @@ use std::path::PathBuf;
 use suppression::Suppressions;
 use tree::Tree;
 use vulngate_core::{Cue, Damage, Function, IndexCounter, IndexedModel, Logit, Scanner, Score};
-use vulngate_trainer::explain::{Explainer, source_lines};
-use vulngate_trainer::{Progress, fingerprint};
+use vulngate_host::source::source_lines;
+use vulngate_host::source::{self, fingerprint};
+use vulngate_trainer::explain::Explainer;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -117,7 +117,7 @@ struct Worker<'m> {
 
 impl Report {
     pub fn scan(model: &IndexedModel<'_>, Tree { files, skipped }: Tree, keep: Keep<'_>) -> Self {
-        let progress = Progress::on_terminal();
+        let progress = crate::terminal::progress_bar();
         progress.stage("scanning", files.len());
         let worker = || Worker {
             scanner: Box::new(model.scanner()),
@@ -127,7 +127,7 @@ impl Report {
         };
         let workers =
             files.iter().enumerate().par_bridge().fold(worker, |mut worker, (file, path)| {
-                match source::read(path) {
+                match source::read(path, None) {
                     Ok(text) => worker.scan(
                         file,
                         &text,
@@ -190,7 +190,8 @@ impl Report {
         let by_file = order
             .par_chunk_by(|&a, &b| functions[a].file == functions[b].file)
             .flat_map_iter(|group| {
-                let text = source::read(&self.files[functions[group[0]].file]).unwrap_or_default();
+                let text =
+                    source::read(&self.files[functions[group[0]].file], None).unwrap_or_default();
                 let describe = &describe;
                 group.iter().map(move |&at| {
                     (

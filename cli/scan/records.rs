@@ -5,7 +5,7 @@ use crate::terminal::{ScoreFields, csv_line, json_line, plain};
 use serde::Serialize;
 use std::borrow::Cow;
 use std::io::{self, Write};
-use vulngate_trainer::output::csv_text;
+use vulngate_host::text::csv_text;
 
 #[derive(Serialize)]
 struct Record<'a> {

@@ -8,8 +8,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use vulngate_core::{CueKind, IndexedModel};
+use vulngate_host::source::fingerprint;
 use vulngate_trainer::explain::Explainer;
-use vulngate_trainer::fingerprint;
 
 /// GitHub rejects a run with more.
 const MAX_RESULTS: usize = 25_000;

@@ -5,16 +5,7 @@ use ignore::WalkBuilder;
 use ignore::gitignore::GitignoreBuilder;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-
-const EXTENSIONS: &[&str] = &[
-    "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tcc", "tpp",
-    "cppm", "ixx", "ino", "cu",
-];
-
-pub fn has_source_name(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
-}
+pub use vulngate_host::source::has_source_name;
 
 #[derive(Default)]
 pub struct Tree {

@@ -10,6 +10,7 @@ use ndarray::Array2;
 use vulngate_core::model::{i32s, u16s};
 use vulngate_core::text::Reader;
 use vulngate_core::{Count, Counter, IndexedModel, Model, Tally, TermCounts, WIDTH};
+use vulngate_host::source::source_lines;
 
 /// Pieces of the path. They crowd towards its start, where the gates and ReLUs turn fastest.
 const STEPS: usize = 64;
@@ -43,16 +44,6 @@ impl Explanation<'_> {
         order.sort_by(|&a, &b| self.lines[b].total_cmp(&self.lines[a]));
         order
     }
-}
-
-/// Lines with their ends, which are LF, CR LF or a lone CR, as the core counts them.
-pub fn source_lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let end = bstr::ByteSlice::find_byteset(rest, b"\r\n");
-        let len =
-            end.map_or(rest.len(), |at| at + 1 + usize::from(rest[at..].starts_with(b"\r\n")));
-        rest.split_off(..len).filter(|line| !line.is_empty())
-    })
 }
 
 /// Explains one model's scores.

@@ -13,8 +13,6 @@ mod fit;
 pub mod folds;
 mod logistic;
 mod network;
-pub mod output;
-mod progress;
 mod quantise;
 mod random;
 pub mod recipe;
@@ -25,8 +23,7 @@ pub mod surrogate;
 
 pub use data::Example;
 pub use evaluation::score_all;
-pub use fingerprint::fingerprint;
 pub use fit::{FitError, Fitted, Part, Partition, Prepared, fit};
 pub use network::Network;
-pub use progress::Progress;
 pub use recipe::Recipe;
+pub use vulngate_host::Progress;

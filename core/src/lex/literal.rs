@@ -61,7 +61,10 @@ impl Lexer {
                 (byte != b'"').then_some(Literal::Raw(seen + 1))
             }
             (Literal::Raw(_), _) => Some(Literal::Raw(u8::from(byte == b')'))),
-            (_, b'\n') => return false,
+            (_, b'\n') => {
+                sink.literal_end(end.wrapping_sub(1));
+                return false;
+            }
             (Literal::RawDelimiter, b'(') => {
                 self.keep(b'"');
                 Some(Literal::Raw(0))
@@ -93,6 +96,9 @@ impl Lexer {
             }
             _ => Some(Literal::String),
         };
+        if next.is_none() {
+            sink.literal_end(end);
+        }
         self.mode = next.map_or(Mode::Code, Mode::Literal);
         true
     }

@@ -163,6 +163,9 @@ pub(crate) trait TokenSink {
         self.token(token);
     }
 
+    /// Takes the offset just past a string or character literal.
+    fn literal_end(&mut self, _: usize) {}
+
     /// Takes the offsets of a comment that has ended.
     fn comment(&mut self, _: core::ops::Range<usize>) {}
 }

@@ -4,6 +4,7 @@
 //! lower-case text. A word term is one or two whole words of the first; a character term is three
 //! to five bytes of the second. Training and scoring differ only in their [`Sink`].
 
+mod lexemes;
 mod raw;
 mod steps;
 mod structure;
@@ -12,7 +13,7 @@ mod tokens;
 use crate::lex::{Kind, Lexer, Token, TokenSink};
 use crate::{Count, Tally};
 use core::mem::take;
-use core::ops::Range;
+pub use lexemes::{Lexeme, LexemeKind, comments, lexemes};
 use raw::RawText;
 use structure::Structure;
 
@@ -242,19 +243,4 @@ impl<S: Sink> Reader<S> {
         self.features.clear();
         seen
     }
-}
-
-/// Calls `found` with the offsets of each closed comment in `source`, in order.
-pub fn comments(source: &[u8], found: impl FnMut(Range<usize>)) {
-    struct Comments<F>(F);
-    impl<F: FnMut(Range<usize>)> TokenSink for Comments<F> {
-        fn token(&mut self, _: &Token<'_>) {}
-
-        fn comment(&mut self, offsets: Range<usize>) {
-            self.0(offsets);
-        }
-    }
-    let (mut lexer, mut sink) = (Lexer::default(), Comments(found));
-    lexer.push(source, &mut sink);
-    lexer.finish(&mut sink);
 }

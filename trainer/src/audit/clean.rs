@@ -1,10 +1,10 @@
 //! Writes deduplicated, grouped splits.
 
 use super::{AuditError, Material, Split};
-use crate::output::Staged;
 use bstr::ByteSlice;
 use serde_json::json;
 use std::path::Path;
+use vulngate_host::output::Staged;
 
 /// The files that are written.
 pub const CLEAN_FILES: [&str; 3] = ["train.jsonl", "valid.jsonl", "test.jsonl"];

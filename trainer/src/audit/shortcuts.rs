@@ -9,13 +9,13 @@ use super::integrity::Parsed;
 use crate::calibrate::best_threshold;
 use crate::data::{Field, Row};
 use crate::evaluation::{Metrics, Prediction, within_bands};
-use crate::explain::source_lines;
 use crate::features::Sparse;
 use crate::logistic::Logistic;
 use crate::{folds, random};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use serde::Serialize;
+use vulngate_host::source::source_lines;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The ROC-AUC from which a probe is reported, and from which it is serious.

@@ -5,11 +5,11 @@
 
 use crate::data::Row;
 use crate::features::streams::StreamReader;
-use crate::fingerprint::fingerprint;
 use crate::folds::group_by;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use vulngate_core::text::TextMode;
+use vulngate_host::source::fingerprint;
 use xxhash_rust::xxh3::xxh3_64;
 
 const HASHES: usize = 128;

@@ -1,10 +1,11 @@
 //! Labelled functions in memory.
 
 use super::{Columns, DataError, Field, Record, Taken, read};
-use crate::fingerprint::{fingerprint, fingerprints};
+use crate::fingerprint::fingerprints;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use vulngate_host::source::fingerprint;
 
 /// A function and its label: all that fitting may see.
 #[derive(Clone, Copy, Debug)]

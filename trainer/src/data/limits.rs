@@ -55,7 +55,10 @@ impl Meter {
     pub(super) fn end_row(&self) -> Result<()> {
         self.0.row_bytes.set(0);
         spend(&self.0.rows_left, 1, || {
-            format!("the file has more than the limit of {} rows", indicatif::HumanCount(MAX_ROWS))
+            format!(
+                "the file has more than the limit of {} rows",
+                vulngate_host::text::thousands(MAX_ROWS as usize)
+            )
         })
     }
 }

@@ -10,11 +10,11 @@ pub use audit::AuditReport;
 
 use crate::audit::AuditError;
 use crate::data::Row;
-use crate::output::Staged;
 use crate::study::{Plan, Study};
 use askama::Template;
 use plot::Plot;
 use std::path::Path;
+use vulngate_host::output::Staged;
 
 /// The files that a report may write.
 pub const REPORT_FILES: [&str; 4] = ["report.html", "report.json", "folds.csv", "predictions.csv"];
@@ -101,7 +101,7 @@ pub(crate) fn text(text: impl Into<String>) -> Block {
 
 /// A whole number with its thousands marked.
 pub(crate) fn number(count: usize) -> String {
-    indicatif::HumanCount(count as u64).to_string()
+    vulngate_host::text::thousands(count)
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {

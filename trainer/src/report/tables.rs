@@ -1,9 +1,9 @@
 //! The folds and the predictions as CSV. Every figure of a report can be recomputed from them.
 
 use crate::data::Row;
-use crate::output::csv_text;
 use crate::study::{Plan, Study, TRAIN, VALID};
 use std::io::{self, Write};
+use vulngate_host::text::csv_text;
 
 /// A line per protocol, seed and row, with the fold that tests the row; or `train` or `valid` for a
 /// row that is never tested.

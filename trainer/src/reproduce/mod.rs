@@ -7,7 +7,6 @@ use crate::audit::{AuditError, Inspection, Material, Side};
 use crate::data::{Dataset, Field, Row, Source};
 use crate::evaluation::{Metrics, Prediction};
 use crate::fingerprint::checksum;
-use crate::output::Staged;
 use crate::report::hex;
 use crate::study::claims::{Checked, Claim};
 use crate::study::{Method, Outside, Plan, Study, StudyError};
@@ -16,6 +15,7 @@ use crate::{Partition, Progress, Recipe, fit};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
+use vulngate_host::output::Staged;
 
 /// What to reproduce. The default is what the paper ran.
 #[derive(Clone, Debug, Serialize)]

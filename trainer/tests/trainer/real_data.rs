@@ -95,7 +95,7 @@ fn the_audit_is_quiet_on_distinct_functions_with_random_labels() {
     data.rows.shuffle(&mut rng);
     let mut seen = std::collections::HashSet::new();
     data.rows.truncate(5000);
-    data.rows.retain(|row| seen.insert(vulngate_trainer::fingerprint(&row.code)));
+    data.rows.retain(|row| seen.insert(vulngate_host::source::fingerprint(&row.code)));
     data.rows.iter_mut().for_each(|row| row.vulnerable = rng.random_bool(0.1));
     // Real functions do resemble each other now and then, and PrimeVul cuts some of them off.
     let loud: Vec<_> = findings(&data)

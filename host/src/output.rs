@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 /// Files that are written beside their places, and renamed only once all are whole. A failure before
 /// that leaves what was there untouched.
 #[derive(Default)]
-pub(crate) struct Staged(Vec<(tempfile::TempPath, PathBuf)>);
+pub struct Staged(Vec<(tempfile::TempPath, PathBuf)>);
 
 impl Staged {
-    pub(crate) fn add(
+    /// Writes a file beside `path`.
+    pub fn add(
         &mut self,
         path: &Path,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -35,7 +36,8 @@ impl Staged {
         Ok(())
     }
 
-    pub(crate) fn commit(self) -> io::Result<()> {
+    /// Puts every file in its place.
+    pub fn commit(self) -> io::Result<()> {
         self.0.into_iter().try_for_each(|(temporary, path)| Ok(temporary.persist(path)?))
     }
 }
@@ -61,11 +63,4 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
 
 fn folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// A user's text for a CSV cell. A leading apostrophe keeps spreadsheets from running it.
-pub fn csv_text(text: &str) -> String {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    if is_formula { format!("'{text}") } else { text.into() }
 }

@@ -1,0 +1,46 @@
+//! How a model is fitted.
+
+use super::within;
+use clap::{Args, ValueEnum};
+use vulngate_trainer::Recipe;
+use vulngate_trainer::recipe::{DEFAULT_SEED, Loss};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum RecipeName {
+    /// The best that we know for real code; ignores comments and layout
+    Default,
+    /// The pipeline of the paper, on raw text
+    Paper,
+}
+
+#[derive(Args)]
+pub struct RecipeOptions {
+    /// How text is read and the model is fitted
+    #[arg(long, value_enum, default_value = "default")]
+    recipe: RecipeName,
+    /// The source of every random choice
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+    /// Use the focal loss with this exponent, such as 2
+    #[arg(long, value_name = "GAMMA", default_value_t = 0.0, value_parser = within(0.0, 10.0))]
+    focal_gamma: f64,
+    /// Move each label this far towards a half, such as 0.1 [default: 0.01; for `paper`, 0]
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0, 0.9))]
+    label_smoothing: Option<f64>,
+}
+
+impl RecipeOptions {
+    pub fn recipe(&self) -> Recipe {
+        let base = match self.recipe {
+            RecipeName::Default => Recipe::default(),
+            RecipeName::Paper => Recipe::paper(),
+        };
+        let loss = Loss {
+            focal_gamma: self.focal_gamma as f32,
+            label_smoothing: self
+                .label_smoothing
+                .map_or(base.loss.label_smoothing, |share| share as f32),
+        };
+        Recipe { seed: self.seed, loss, ..base }
+    }
+}

@@ -1,0 +1,9 @@
+//! What vulngate's host-side crates share.
+#![deny(unsafe_code, missing_docs)]
+
+pub mod output;
+mod progress;
+pub mod source;
+pub mod text;
+
+pub use progress::{Progress, Step};

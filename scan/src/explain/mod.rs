@@ -1,0 +1,1 @@
+//! Why a function scored as it did.
