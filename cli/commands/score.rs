@@ -131,7 +131,7 @@ fn score_stdin<'m>(
     indexed: &impl std::ops::Deref<Target = IndexedModel<'m>>,
 ) -> io::Result<vulngate_core::Score> {
     let mut input =
-        BufReader::with_capacity(1 << 16, crate::scan::source::decode(io::stdin().lock()));
+        BufReader::with_capacity(1 << 16, vulngate_host::source::decoder(io::stdin().lock(), None));
     let mut head = Vec::new();
     if io::Read::read_to_end(&mut io::Read::take(&mut input, 1 << 16), &mut head)? < 1 << 16 {
         return Ok(Scorer::new(model).score(&head));

@@ -42,8 +42,15 @@ pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Vec<u8>,
     decode(file, size, encoding)
 }
 
-/// The text of a source of about `size` bytes. It becomes UTF-8 if it has a byte order mark or an
-/// `encoding` is given. Otherwise it needs no help: the lexer treats all bytes above ASCII alike.
+/// Text becomes UTF-8 if it has a byte order mark or an `encoding` is given. Otherwise it needs no
+/// help: the lexer treats all bytes above ASCII alike.
+pub fn decoder(input: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true);
+    decoder.build(input)
+}
+
+/// The whole text of a source of about `size` bytes, through [`decoder`].
 pub fn decode(
     input: impl Read,
     size: u64,
@@ -53,9 +60,7 @@ pub fn decode(
         return Err(SourceError::TooLarge);
     }
     let mut text = Vec::with_capacity(size as usize + 1);
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true);
-    decoder.build(input).take(MAX_BYTES + 1).read_to_end(&mut text)?;
+    decoder(input, encoding).take(MAX_BYTES + 1).read_to_end(&mut text)?;
     if text.len() as u64 > MAX_BYTES {
         return Err(SourceError::TooLarge);
     }
