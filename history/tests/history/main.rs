@@ -1,0 +1,4 @@
+//! Tests on small repositories that they build themselves.
+
+mod plumbing;
+mod project;
