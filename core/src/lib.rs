@@ -49,19 +49,26 @@ mod scanner;
 mod scorer;
 mod split;
 pub mod text;
+#[cfg(feature = "std")]
+mod token_scanner;
 mod word_set;
 
 pub use count::{Count, Tally};
 pub use counter::{Counter, TableCounter, TermCounts};
-pub use cues::{Cue, CueKind, MAX_CUES};
+pub use cues::{Cue, CueKind, Level, MAX_CUES, Note, Role};
 pub use fixed::{Fraction, Logit, ONE};
 #[cfg(feature = "std")]
 pub use index::{IndexCounter, IndexedModel, TermIndex};
+#[cfg(feature = "std")]
+pub use lex::kept::code_tokens;
+pub use lex::kept::{CodeToken, spelling_hash};
 pub use model::{BUILTIN_MODEL, Model, ModelError, TERMS, WIDTH};
 pub use network::{Fusion, Projection, Score};
 pub use scanner::{Function, Rules, Scanner, WithCues, WithoutCues};
 pub use scorer::Scorer;
 pub use split::{Damage, DamageKind, Definition};
+#[cfg(feature = "std")]
+pub use token_scanner::TokenScanner;
 
 /// Runs `work`, compiled for the widest vectors that the host has. Only what is inlined into it
 /// gains. All of it is integer arithmetic, so the result is the same.

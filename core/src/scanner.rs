@@ -4,7 +4,7 @@ use crate::cues::Cues;
 use crate::lex::{Lexer, Token, TokenSink};
 use crate::split::{Observer, Splitter};
 use crate::text::{Features, TextMode};
-use crate::{Counter, Cue, Damage, Definition, Model, Score, TableCounter};
+use crate::{CodeToken, Counter, Cue, Damage, Definition, Model, Score, TableCounter};
 
 /// One function of a scanned file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,9 @@ pub struct Function<'a> {
     pub cues: &'a [Cue],
     /// How many more it has.
     pub unlisted_cues: u32,
+    /// From a `TokenScanner`, the tokens of its head and body, with their directives but without
+    /// the arms under `#if 0`. Other scanners leave this empty.
+    pub tokens: &'a [CodeToken],
 }
 
 impl Function<'_> {
@@ -30,8 +33,29 @@ impl Function<'_> {
 #[expect(private_bounds, reason = "sealed")]
 pub trait Rules: Sealed {}
 
-trait Sealed: Default {
+pub(crate) trait Sealed: Default {
     fn cues(&mut self) -> Option<&mut Cues>;
+
+    /// Takes every token of the file, before the splitter does.
+    #[inline(always)]
+    fn token(&mut self, _: &Token<'_>) {}
+
+    /// Takes the offset just past a literal, and the chunk in which it ends.
+    #[inline(always)]
+    fn literal_end(&mut self, _chunk: &[u8], _end: usize) {}
+
+    /// Adds what these rules know of a function, and hands it on.
+    #[inline(always)]
+    fn complete(&mut self, function: Function<'_>, found: &mut dyn FnMut(Function<'_>)) {
+        match self.cues() {
+            Some(cues) => found(Function {
+                cues: &cues.found.listed,
+                unlisted_cues: cues.found.unlisted,
+                ..function
+            }),
+            None => found(function),
+        }
+    }
 }
 
 /// Looks for cues.
@@ -111,6 +135,11 @@ impl<'m, C: Counter, R: Rules> Scanner<'m, C, R> {
         }
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn rules(&mut self) -> &mut R {
+        &mut self.judge.rules
+    }
+
     /// Takes the next bytes of the file, and calls `found` for each function that they complete.
     pub fn push(&mut self, chunk: &[u8], found: &mut dyn FnMut(Function<'_>)) {
         let offset = self.lexer.offset();
@@ -155,11 +184,18 @@ struct Pass<'a, 'm, C, R> {
 impl<C: Counter, R: Rules> TokenSink for Pass<'_, '_, C, R> {
     #[inline(always)]
     fn token(&mut self, token: &Token<'_>) {
+        self.watcher.judge.rules.token(token);
         self.splitter.token(token, &mut self.watcher);
     }
 
     fn rare_token(&mut self, token: &Token<'_>) {
+        self.watcher.judge.rules.token(token);
         self.splitter.attend(token, &mut self.watcher);
+    }
+
+    #[inline(always)]
+    fn literal_end(&mut self, end: usize) {
+        self.watcher.judge.rules.literal_end(self.watcher.chunk, end);
     }
 }
 
@@ -228,9 +264,8 @@ impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
     }
 
     fn function(&mut self, definition: Definition<'_>) {
-        let (score, found) = (self.judge.score, self.judge.rules.cues().map(|cues| &cues.found));
-        let (cues, unlisted_cues) =
-            found.map_or((&[][..], 0), |found| (&found.listed, found.unlisted));
-        (self.found)(Function { definition, score, cues, unlisted_cues });
+        let score = self.judge.score;
+        let function = Function { definition, score, cues: &[], unlisted_cues: 0, tokens: &[] };
+        self.judge.rules.complete(function, self.found);
     }
 }

@@ -4,70 +4,17 @@
 //! narrow on purpose: where the tokens leave doubt, there is no cue.
 
 mod calls;
+mod cue;
 mod expression;
 mod facts;
 mod lifetimes;
+mod rules;
 
 use crate::lex::{Kind, Token, is_capitals};
 use calls::Calls;
+pub use cue::{Cue, Level, Note, Role};
 use lifetimes::Lifetimes;
-
-/// A risky operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cue {
-    /// Its line, from 1.
-    pub line: u32,
-    /// What it is.
-    pub kind: CueKind,
-}
-
-/// The kinds of risky operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum CueKind {
-    /// `strcpy`, `sprintf` or `scanf` of text whose length was not accounted for.
-    UnboundedCopy,
-    /// `system` or `popen` of a command that is not a literal.
-    Command,
-    /// `gets`.
-    Gets,
-    /// A pointer is used after it was released.
-    UseAfterFree,
-    /// A pointer is released twice.
-    DoubleFree,
-    /// An allocation's size is a product that may overflow.
-    AllocationOverflow,
-    /// A format that is not a literal, with no arguments.
-    Format,
-}
-
-impl CueKind {
-    /// Its number in the Common Weakness Enumeration.
-    pub fn cwe(self) -> u16 {
-        match self {
-            Self::UnboundedCopy => 120,
-            Self::Command => 78,
-            Self::Gets => 242,
-            Self::UseAfterFree => 416,
-            Self::DoubleFree => 415,
-            Self::AllocationOverflow => 190,
-            Self::Format => 134,
-        }
-    }
-
-    /// What is wrong, in a few words.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::UnboundedCopy => "unbounded copy from a non-literal source",
-            Self::Command => "shell command that is not a literal",
-            Self::Gets => "gets cannot limit its input",
-            Self::UseAfterFree => "use after free",
-            Self::DoubleFree => "double free",
-            Self::AllocationOverflow => "unchecked multiplication in an allocation size",
-            Self::Format => "non-literal format with no arguments",
-        }
-    }
-}
+pub use rules::CueKind;
 
 /// The most cues that are listed for one function. The rest are only counted.
 pub const MAX_CUES: usize = if cfg!(feature = "std") { 255 } else { 8 };
@@ -76,12 +23,15 @@ pub const MAX_CUES: usize = if cfg!(feature = "std") { 255 } else { 8 };
 pub(crate) struct Found {
     pub listed: heapless::Vec<Cue, MAX_CUES, u8>,
     pub unlisted: u32,
+    offset: u32,
 }
 
 impl Found {
     fn add(&mut self, kind: CueKind, line: u32) {
-        let cue = Cue { kind, line };
-        if self.listed.last() != Some(&cue) && self.listed.push(cue).is_err() {
+        let cue = Cue::new(kind, line, self.offset);
+        if self.listed.last().is_none_or(|last| (last.line, last.kind) != (line, kind))
+            && self.listed.push(cue).is_err()
+        {
             self.unlisted = self.unlisted.saturating_add(1);
         }
     }
@@ -206,6 +156,7 @@ impl Cues {
     #[inline(never)]
     pub(crate) fn token(&mut self, token: &Token<'_>) {
         self.used = true;
+        self.found.offset = token.start as u32;
         if self.context.is_unevaluated(token.kind) {
             self.calls.unevaluated(token);
         } else {

@@ -35,6 +35,21 @@ pub enum LexemeKind {
     DirectiveEnd,
 }
 
+impl LexemeKind {
+    #[inline]
+    pub(crate) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::String | Kind::Character | Kind::Conversion => Self::Literal,
+            Kind::Directive => Self::Directive,
+            Kind::DirectiveEnd => Self::DirectiveEnd,
+            Kind::Number => Self::Number,
+            kind if kind.is_name() => Self::Name,
+            kind if kind.is_word() => Self::Keyword,
+            _ => Self::Mark,
+        }
+    }
+}
+
 /// Calls `found` with each token of `source`, in order.
 pub fn lexemes(source: &[u8], found: impl FnMut(Lexeme<'_>)) {
     lex(source, &mut Lexemes { source, literal: (0, 0), found });
@@ -53,12 +68,7 @@ impl<F: FnMut(Lexeme<'_>)> TokenSink for Lexemes<'_, F> {
         let kind = match token.kind {
             Kind::String | Kind::Character => return self.literal = (token.start, token.line),
             Kind::Conversion => return,
-            Kind::Directive => LexemeKind::Directive,
-            Kind::DirectiveEnd => LexemeKind::DirectiveEnd,
-            Kind::Number => LexemeKind::Number,
-            kind if kind.is_name() => LexemeKind::Name,
-            kind if kind.is_word() => LexemeKind::Keyword,
-            _ => LexemeKind::Mark,
+            kind => LexemeKind::of(kind),
         };
         let bytes = token.start..token.end;
         (self.found)(Lexeme { kind, text: token.text(), bytes, line: token.line });

@@ -6,6 +6,8 @@ mod golden;
 mod models;
 mod scoring;
 mod splitting;
+#[cfg(feature = "std")]
+mod tokens;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

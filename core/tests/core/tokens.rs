@@ -1,0 +1,47 @@
+use crate::{models, seeded, soup};
+use proptest::prelude::*;
+use vulngate_core::{CodeToken, IndexedModel, TokenScanner, code_tokens, spelling_hash};
+
+fn tokens(text: &[u8]) -> Vec<CodeToken> {
+    let mut tokens = Vec::new();
+    code_tokens(text, &mut tokens);
+    tokens
+}
+
+#[test]
+fn the_hash_is_frozen() {
+    let words = ["", "p", "strcpy", "sixteen_bytes_16", "a_name_that_is_longer_than_two_blocks"];
+    let hashes = [2812120102, 233149136, 1993399690, 2998993379, 2667084826];
+    assert_eq!(words.map(|word| spelling_hash(word.as_bytes())), hashes);
+}
+
+#[test]
+fn tokens_are_whole_and_dead_arms_are_dropped() {
+    let text =
+        "f(L\"a %s\", 'b');\n#if 0\nx\n#if A\n#else\n#endif\n#else\nsixteen_bytes_16 -> y\n#endif";
+    let spellings: Vec<_> = tokens(text.as_bytes())
+        .iter()
+        .inspect(|token| assert_eq!(token.hash, spelling_hash(text[token.bytes()].as_bytes())))
+        .map(|token| &text[token.bytes()])
+        .collect();
+    let expected = "f ( L\"a %s\" , 'b' ) ; # if 0  # else  sixteen_bytes_16 -> y # endif ";
+    assert_eq!(spellings.join(" "), expected);
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn a_scanner_gives_the_tokens_of_the_function_alone(body in soup()) {
+        static MODEL: std::sync::OnceLock<IndexedModel<'static>> = std::sync::OnceLock::new();
+        let model = MODEL.get_or_init(|| IndexedModel::new(models()[0].clone()));
+        let source = [b"int a;\nint f(void) {", &body[..], b"\n}\n"].concat();
+        let hashes = |tokens: &[CodeToken]| tokens.iter().map(|t| t.hash).collect::<Vec<_>>();
+        TokenScanner::new(model).scan(&source, &mut |function| {
+            if function.definition.intact {
+                let alone = tokens(&source[function.definition.bytes]);
+                assert_eq!(hashes(function.tokens), hashes(&alone));
+            }
+        });
+    }
+}
