@@ -39,6 +39,7 @@ macro_rules! table {
 mod count;
 mod counter;
 mod cues;
+mod definitions;
 mod fixed;
 #[cfg(feature = "std")]
 mod index;
@@ -56,6 +57,7 @@ mod word_set;
 pub use count::{Count, Tally};
 pub use counter::{Counter, TableCounter, TermCounts};
 pub use cues::{Cue, CueKind, Level, MAX_CUES, Note, Role};
+pub use definitions::definitions;
 pub use fixed::{Fraction, Logit, ONE};
 #[cfg(feature = "std")]
 pub use index::{IndexCounter, IndexedModel, TermIndex};

@@ -114,3 +114,13 @@ pub fn digest(code: &[u8]) -> u128 {
     });
     xxh3_128(&text)
 }
+
+/// A function's name with its scopes, and with the first argument of a head such as `TEST(a, b)`.
+pub fn qualified_name(definition: &vulngate_core::Definition<'_>, file: &[u8]) -> String {
+    let mut name = [definition.scope, definition.qualifier, definition.name].concat();
+    if let Some(argument) = definition.macro_argument.clone() {
+        let words: Vec<_> = file[argument].fields().take(12).collect();
+        name.extend([b"(", &*bstr::join(" ", words), b")"].concat());
+    }
+    name.to_str_lossy().into()
+}

@@ -1,0 +1,46 @@
+//! The splitter alone, for tools that need a file's functions and no scores.
+
+use crate::lex::{Lexer, Token, TokenSink};
+use crate::split::{Observer, Splitter};
+use crate::{Damage, Definition};
+
+/// Calls `found` with the functions that a [`Scanner`](crate::Scanner) finds in `file`, in order.
+pub fn definitions(file: &[u8], found: &mut dyn FnMut(Definition<'_>)) -> Option<Damage> {
+    let mut lexer = Lexer::default();
+    let mut pass = Pass { splitter: Splitter::default(), listener: Listener(found) };
+    lexer.push(file, &mut pass);
+    let comments_closed = lexer.finish(&mut pass);
+    pass.splitter.finish(comments_closed, &mut pass.listener)
+}
+
+struct Pass<'a> {
+    splitter: Splitter,
+    listener: Listener<'a>,
+}
+
+impl TokenSink for Pass<'_> {
+    #[inline(always)]
+    fn token(&mut self, token: &Token<'_>) {
+        self.splitter.token(token, &mut self.listener);
+    }
+}
+
+struct Listener<'a>(&'a mut dyn FnMut(Definition<'_>));
+
+impl Observer for Listener<'_> {
+    fn begin(&mut self, _: &Token<'_>) -> bool {
+        true
+    }
+
+    fn text(&mut self, _: &Token<'_>) {}
+
+    fn code(&mut self, _: &Token<'_>) {}
+
+    fn other_arm(&mut self) {}
+
+    fn close(&mut self, _: usize) {}
+
+    fn function(&mut self, definition: Definition<'_>) {
+        self.0(definition);
+    }
+}
