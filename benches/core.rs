@@ -7,8 +7,8 @@ use std::hint::black_box;
 use vulngate_core::text::{Reader, Sink, TextMode, comments};
 use vulngate_core::{BUILTIN_MODEL, Counter, Fusion, IndexedModel, Model, TableCounter, TermIndex};
 use vulngate_trainer::data::{Columns, Dataset};
+use vulngate_trainer::paper::surrogate::{SAMPLE, Surrogate};
 use vulngate_trainer::study::{Method, Plan};
-use vulngate_trainer::surrogate::{SAMPLE, Surrogate};
 use vulngate_trainer::{Progress, Recipe};
 
 const MEGABYTE: usize = 1_000_000;

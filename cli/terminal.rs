@@ -5,9 +5,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use std::io::{self, BufWriter, Write};
 use vulngate_core::{Fraction, Score};
+use vulngate_host::float::to_real;
 pub use vulngate_host::text::{counted, csv_line, excerpt, json_document, json_line, plain};
 use vulngate_host::{Progress, Step};
-use vulngate_trainer::calibrate::to_real;
 
 pub const HEADING: Style = Style::new().bold();
 pub const ALERT: Style = AnsiColor::Red.on_default().bold();

@@ -79,7 +79,7 @@ fn run(Arguments { architecture, data, folds, out, schedule }: &Arguments) -> Re
         let (classifier, history) = Classifier::fit(*architecture, &partition, schedule, run.seed)?;
         let test: Vec<_> = run.test.iter().map(|&row| rows[row].example()).collect();
         let predictions = calibrated(
-            (&partition.validation, &classifier.logits(&partition.validation)?),
+            (partition.validation(), &classifier.logits(partition.validation())?),
             (&test, &classifier.logits(&test)?),
         );
         for (row, one) in run.test.iter().zip(&predictions) {

@@ -12,7 +12,8 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use std::time::Instant;
-use vulngate_trainer::{Example, Partition};
+use vulngate_trainer::Example;
+use vulngate_trainer::fit::Partition;
 
 const BATCH: usize = 32;
 /// A batch is cut by length into parts of this size, which pads less and keeps the cores busy.
@@ -70,20 +71,20 @@ impl Classifier {
         seed: u64,
     ) -> Result<(Self, History)> {
         let (start, mut rng) = (Instant::now(), Rng::seed_from_u64(seed));
-        let (vocabulary, map) = (Vocabulary::fit(&partition.training), VarMap::new());
+        let (vocabulary, map) = (Vocabulary::fit(partition.training()), VarMap::new());
         let build = |weights| Network::new(architecture, vocabulary.size(), &weights);
         let learner = build(VarBuilder::from_varmap(&map, DType::F32, &Device::Cpu))?;
         weights::initialise(&map, &mut rng)?;
         let variables: Vec<_> = weights::variables(&map).into_values().collect();
         let mut optimiser = AdamW::new_lr(variables.clone(), LEARNING_RATE)?;
 
-        let watched = balanced(&partition.validation, &mut rng);
+        let watched = balanced(partition.validation(), &mut rng);
         let (mut epoch, mut history) = (Vec::new(), History::default());
         let (mut best, mut least_loss, mut idle) = (None, f64::INFINITY, 0);
         while idle < schedule.patience && !history.out_of_time || best.is_none() {
             for _ in 0..schedule.check_every {
                 if epoch.len() < BATCH {
-                    epoch = balanced(&partition.training, &mut rng);
+                    epoch = balanced(partition.training(), &mut rng);
                 }
                 let rows = epoch.split_off(epoch.len().saturating_sub(BATCH));
                 history.steps += 1;

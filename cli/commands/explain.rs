@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use vulngate_core::Model;
 use vulngate_host::source;
 use vulngate_host::source::source_lines;
-use vulngate_trainer::explain::{Explainer, Explanation, Feature};
+use vulngate_scan::explain::{Explainer, Explanation, Feature};
 
 const STRONGEST: usize = 12;
 

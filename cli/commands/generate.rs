@@ -3,7 +3,7 @@ use crate::terminal::{counted, note};
 use anyhow::{Context, Result, bail};
 use std::path::PathBuf;
 use vulngate_host::output::write_atomically;
-use vulngate_trainer::surrogate::Surrogate;
+use vulngate_trainer::paper::surrogate::Surrogate;
 
 #[derive(clap::Args)]
 pub struct Generate {

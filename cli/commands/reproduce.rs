@@ -1,7 +1,7 @@
 use crate::options::{StudyOptions, SurrogateOptions};
 use crate::terminal::{note, write_sentences};
 use anyhow::Result;
-use vulngate_trainer::reproduce::{Reproduction, Settings};
+use vulngate_trainer::paper::{Reproduction, Settings};
 
 #[derive(clap::Args)]
 pub struct Reproduce {

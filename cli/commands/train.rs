@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use std::path::PathBuf;
 use vulngate_core::Model;
 use vulngate_host::output::{check_writable, write_atomically};
-use vulngate_trainer::{Partition, fit};
+use vulngate_trainer::fit::{Partition, fit};
 
 #[derive(clap::Args)]
 pub struct Train {
@@ -36,16 +36,16 @@ impl Train {
         let validation = (!self.valid.is_empty()).then_some(&*validation);
         let partition = Partition::new(&training.examples(), validation, recipe.seed)
             .with_context(|| list(&inputs))?;
-        if partition.leaked > 0 {
+        if partition.leaked() > 0 {
             note(format!(
                 "left out {} that training also has",
-                counted(partition.leaked, "validation row")
+                counted(partition.leaked(), "validation row")
             ));
         }
-        if partition.held_out {
+        if partition.is_held_out() {
             note(format!(
                 "held out {} for calibration",
-                counted(partition.validation.len(), "training row")
+                counted(partition.validation().len(), "training row")
             ));
         }
         let model = fit(&partition, &recipe, &crate::terminal::progress_bar())?.bytes;

@@ -3,7 +3,7 @@
 use super::within;
 use clap::{Args, ValueEnum};
 use vulngate_trainer::Recipe;
-use vulngate_trainer::recipe::{DEFAULT_SEED, Loss};
+use vulngate_trainer::fit::recipe::{DEFAULT_SEED, Loss};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum RecipeName {

@@ -5,9 +5,9 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
 use vulngate_host::output::check_writable;
-use vulngate_trainer::recipe::DEFAULT_SEED;
+use vulngate_trainer::fit::recipe::DEFAULT_SEED;
+use vulngate_trainer::paper::surrogate;
 use vulngate_trainer::report::REPORT_FILES;
-use vulngate_trainer::surrogate;
 
 #[derive(Args)]
 #[command(next_help_heading = "Surrogate data")]

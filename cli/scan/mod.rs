@@ -19,7 +19,7 @@ use tree::Tree;
 use vulngate_core::{Cue, Damage, Function, IndexCounter, IndexedModel, Logit, Scanner, Score};
 use vulngate_host::source::source_lines;
 use vulngate_host::source::{self, fingerprint};
-use vulngate_trainer::explain::Explainer;
+use vulngate_scan::explain::Explainer;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use vulngate_core::{CueKind, IndexedModel};
 use vulngate_host::source::fingerprint;
-use vulngate_trainer::explain::Explainer;
+use vulngate_scan::explain::Explainer;
 
 /// GitHub rejects a run with more.
 const MAX_RESULTS: usize = 25_000;

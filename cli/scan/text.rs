@@ -4,7 +4,7 @@ use super::{Finding, Report, Status, cue_lines, top_lines};
 use crate::terminal::{ALERT, FAINT, HEADING, counted, excerpt, percent, plain};
 use std::io::{self, Write};
 use vulngate_core::{DamageKind, IndexedModel};
-use vulngate_trainer::explain::Explainer;
+use vulngate_scan::explain::Explainer;
 
 const WIDTH: usize = 90;
 

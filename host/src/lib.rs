@@ -1,6 +1,7 @@
 //! What vulngate's host-side crates share.
 #![deny(unsafe_code, missing_docs)]
 
+pub mod float;
 pub mod output;
 mod progress;
 pub mod source;

@@ -1,29 +1,30 @@
-//! The host side of vulngate: data sets, fitting, evaluation and audits.
+//! Reads labelled functions, and fits, evaluates and audits vulngate models.
+//!
+//! ```no_run
+//! use vulngate_trainer::data::{Columns, Dataset};
+//! use vulngate_trainer::fit::{Partition, fit};
+//! use vulngate_trainer::{Progress, Recipe};
+//!
+//! let data = Dataset::read(&["functions.jsonl".into()], &Columns::default())?;
+//! let recipe = Recipe::default();
+//! let partition = Partition::new(&data.examples(), None, recipe.seed)?;
+//! std::fs::write("model.vgm", fit(&partition, &recipe, &Progress::hidden())?.bytes)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Each module uses only those before it: [`data`], [`evaluation`], [`fit`], [`study`], [`audit`],
+//! [`report`], [`paper`].
 #![deny(unsafe_code, missing_docs)]
 
 pub mod audit;
-pub mod calibrate;
-mod counterfactual;
 pub mod data;
 pub mod evaluation;
-pub mod explain;
-pub mod features;
-mod fingerprint;
-mod fit;
-pub mod folds;
-mod logistic;
-mod network;
-mod quantise;
+pub mod fit;
+pub mod paper;
 mod random;
-pub mod recipe;
 pub mod report;
-pub mod reproduce;
 pub mod study;
-pub mod surrogate;
 
 pub use data::Example;
-pub use evaluation::score_all;
-pub use fit::{FitError, Fitted, Part, Partition, Prepared, fit};
-pub use network::Network;
-pub use recipe::Recipe;
+pub use fit::Recipe;
 pub use vulngate_host::Progress;

@@ -65,7 +65,7 @@ impl Kind {
         rows: &[usize],
         what: &str,
     ) -> Option<Finding> {
-        let summary = format!("{} {what}", crate::report::number(rows.len()));
+        let summary = format!("{} {what}", vulngate_host::text::thousands(rows.len()));
         self.at(severity, summary, rows.iter().map(|&row| place(data, row)))
     }
 }

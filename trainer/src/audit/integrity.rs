@@ -2,9 +2,9 @@
 
 use super::finding::{Finding, Kind, Severity, by_share};
 use crate::data::{Dataset, Source};
-use crate::report::number;
 use rayon::prelude::*;
 use vulngate_core::{DamageKind, IndexedModel};
+use vulngate_host::text::thousands;
 
 const EMPTY: Kind =
     Kind("empty-functions", "They are left out here. Check how the data was extracted.");
@@ -43,7 +43,7 @@ pub(super) fn findings(data: &Dataset, parsed: &[Parsed]) -> Vec<Finding> {
             lines(source).iter().map(|line| format!("{}:{line}", source.path.display()))
         });
         let places: Vec<_> = places.collect();
-        let summary = format!("{} rows have no {lack}", number(places.len()));
+        let summary = format!("{} rows have no {lack}", thousands(places.len()));
         kind.at(graded(places.len()).min(Severity::Warning), summary, places.into_iter())
     };
     let damaged = |kind: Kind, kinds: [DamageKind; 2], what| {

@@ -15,13 +15,14 @@ pub use shortcuts::Shortcut;
 pub use splits::Split;
 
 use crate::data::{DataError, Dataset};
+use crate::fit::Recipe;
 use crate::study::claims::{Checked, Claim, Verdict};
 use crate::study::{Method, Outside, Plan, Study, StudyError};
-use crate::{Progress, Recipe};
 use serde::Serialize;
 use similar::Similar;
 use std::path::{Path, PathBuf};
 use vulngate_core::{IndexedModel, Model, ModelError};
+use vulngate_host::Progress;
 
 /// Safe training rows over all runs of a plan, which keeps a large audit within ten minutes.
 const SAFE_ROWS: usize = 40_000;

@@ -3,8 +3,8 @@
 use super::finding::{Finding, Kind, Severity, by_share, place};
 use super::{Material, Side};
 use crate::data::Field;
-use crate::report::number;
 use rustc_hash::FxHashSet;
+use vulngate_host::text::thousands;
 
 const DUPLICATES: Kind =
     Kind("duplicates", "Keep one of each before splitting; --write-clean does.");
@@ -52,7 +52,7 @@ pub(super) fn within(material: &Material<'_>) -> Vec<Finding> {
             .map(|&(row, first)| format!("{} is like {}", place(data, row), place(data, first)));
         kind.at(
             by_share(pairs.len(), all, shares),
-            format!("{} rows {what}", number(pairs.len())),
+            format!("{} rows {what}", thousands(pairs.len())),
             places,
         )
     };

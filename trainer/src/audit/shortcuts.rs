@@ -6,15 +6,16 @@
 use super::Material;
 use super::finding::{Finding, Kind, Severity, place};
 use super::integrity::Parsed;
-use crate::calibrate::best_threshold;
+use crate::data::folds;
 use crate::data::{Field, Row};
+use crate::evaluation::calibrate::best_threshold;
 use crate::evaluation::{Metrics, Prediction, within_bands};
-use crate::features::Sparse;
-use crate::logistic::Logistic;
-use crate::{folds, random};
+use crate::fit::logistic::Logistic;
+use crate::random;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use serde::Serialize;
+use vulngate_host::float::Sparse;
 use vulngate_host::source::source_lines;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

@@ -4,8 +4,8 @@
 //! agree on a whole band are candidates, and each is compared with only a few of those.
 
 use crate::data::Row;
-use crate::features::streams::StreamReader;
-use crate::folds::group_by;
+use crate::data::folds::group_by;
+use crate::fit::features::streams::StreamReader;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use vulngate_core::text::TextMode;

@@ -2,7 +2,7 @@
 
 use super::{AuditError, Material, Side, dates};
 use crate::data::Field;
-use crate::folds::{group_by, stratified};
+use crate::data::folds::{group_by, stratified};
 use crate::study::plan::groups;
 use crate::study::{Plan, Run};
 use petgraph::unionfind::UnionFind;

@@ -1,20 +1,12 @@
 //! Labelled functions in memory.
 
+use super::example::Example;
+use super::fingerprint::fingerprints;
 use super::{Columns, DataError, Field, Record, Taken, read};
-use crate::fingerprint::fingerprints;
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use vulngate_host::source::fingerprint;
-
-/// A function and its label: all that fitting may see.
-#[derive(Clone, Copy, Debug)]
-pub struct Example<'a> {
-    /// Its source.
-    pub code: &'a [u8],
-    /// Its label.
-    pub vulnerable: bool,
-}
 
 /// A row that has both code and a label.
 #[derive(Clone, Debug, Default)]

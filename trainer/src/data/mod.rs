@@ -4,6 +4,9 @@
 mod columns;
 mod dataset;
 mod delimited;
+mod example;
+pub(crate) mod fingerprint;
+pub mod folds;
 mod json;
 mod limits;
 mod nan;
@@ -12,7 +15,9 @@ mod source;
 
 pub use columns::{Columns, Field, Table};
 pub(crate) use columns::{letters, parse_label};
-pub use dataset::{Dataset, Example, Row, Source};
+pub use dataset::{Dataset, Row, Source};
+pub use example::Example;
+pub(crate) use example::labels;
 
 use columns::Cells;
 use limits::Meter;

@@ -48,7 +48,7 @@ pub(crate) struct Bootstrap {
 }
 
 impl Bootstrap {
-    /// Resamples `groups`, numbered as by [`group_by`](crate::folds::group_by), if there are enough.
+    /// Resamples `groups`, numbered as by [`group_by`](crate::data::folds::group_by), if there are enough.
     pub fn new(groups: &[usize], resamples: usize, seed: u64) -> Self {
         let mut distinct = groups.to_vec();
         distinct.sort_unstable();

@@ -1,10 +1,10 @@
 //! How often an explanation points at the lines that a fix removed.
 
 use crate::data::{Field, Row};
-use crate::explain::Explainer;
 use rayon::prelude::*;
 use vulngate_core::IndexedModel;
 use vulngate_host::source::source_lines;
+use vulngate_scan::explain::Explainer;
 
 const TOP: usize = 10;
 

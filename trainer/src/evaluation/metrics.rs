@@ -25,7 +25,7 @@ impl Prediction {
     pub(crate) fn from_logit(logit: f64, flagged: bool, vulnerable: bool) -> Self {
         Self {
             score: logit,
-            probability: crate::calibrate::probability(logit),
+            probability: super::calibrate::probability(logit),
             flagged,
             vulnerable,
         }

@@ -1,24 +1,26 @@
 //! Measures a model on labelled rows, always beside ranking by length.
 
 mod bootstrap;
+pub(crate) mod calibrate;
+pub mod length;
 mod lines;
 pub(crate) mod metrics;
 mod triage;
 
 pub(crate) use bootstrap::Bootstrap;
 pub use bootstrap::Interval;
+pub use calibrate::Calibration;
 pub use lines::LineAccuracy;
 pub use metrics::{Metrics, Prediction};
 pub(crate) use triage::within_bands;
 pub use triage::{Pairs, Triage};
 
-use crate::calibrate::{Calibration, best_threshold, length, to_real};
-use crate::data::{Field, Row};
-use crate::{Example, folds};
+use crate::data::{Example, Field, Row, folds};
+use calibrate::best_threshold;
 use rayon::prelude::*;
 use serde::Serialize;
-use vulngate_core::model::format::LengthBaseline;
 use vulngate_core::{IndexedModel, Score};
+use vulngate_host::float::to_real;
 
 /// Resamples behind each interval.
 const RESAMPLES: usize = 1000;
@@ -43,22 +45,12 @@ pub fn calibrated(
     (validation, known): (&[Example<'_>], &[f64]),
     (test, scores): (&[Example<'_>], &[f64]),
 ) -> Vec<Prediction> {
-    let truth = crate::fit::labels(validation);
+    let truth = crate::data::labels(validation);
     let (calibration, threshold) = (Calibration::fit(known, &truth), best_threshold(known, &truth));
     let predict = |(&score, example): (&f64, &Example<'_>)| {
         Prediction::from_logit(calibration.apply(score), score >= threshold, example.vulnerable)
     };
     scores.iter().zip(test).map(predict).collect()
-}
-
-/// The predictions of length alone.
-fn predict_by_length(baseline: LengthBaseline, examples: &[Example<'_>]) -> Vec<Prediction> {
-    let predict = |example: &Example<'_>| {
-        let length = length(example.code);
-        let logit = to_real(baseline.slope) * libm::log1p(length.into()) + to_real(baseline.offset);
-        Prediction::from_logit(logit, length >= baseline.threshold, example.vulnerable)
-    };
-    examples.iter().map(predict).collect()
 }
 
 /// One ranking's figures.
@@ -107,7 +99,7 @@ impl Evaluation {
         };
         let baseline = model.model().contents().provenance().length_baseline;
         let (model, model_resamples) = measure(predict(model, &examples));
-        let (length, length_resamples) = measure(predict_by_length(baseline, &examples));
+        let (length, length_resamples) = measure(length::predict(baseline, &examples));
         Self {
             rows: rows.len(),
             vulnerable: rows.iter().filter(|row| row.vulnerable).count(),

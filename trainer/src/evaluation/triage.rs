@@ -1,7 +1,7 @@
 //! Figures for a reviewer who reads from the top, and for skill beyond size.
 
+use super::length::length;
 use super::metrics::{Metrics, Prediction};
-use crate::calibrate::length;
 use crate::data::{Field, Row};
 use bstr::ByteSlice;
 use serde::Serialize;

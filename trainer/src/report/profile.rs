@@ -2,8 +2,8 @@
 
 use super::plot::Plot;
 use super::{Block, Cell, table};
-use crate::calibrate::length;
 use crate::data::{Field, Row};
+use crate::evaluation::length::length;
 use std::collections::BTreeMap;
 
 const LARGEST: usize = 8;

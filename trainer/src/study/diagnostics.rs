@@ -2,16 +2,16 @@
 
 use super::plan::examples;
 use super::{Outcome, Protocol};
-use crate::calibrate::to_real;
+use crate::data::Example;
 use crate::data::{Field, Row};
 use crate::evaluation::metrics::{BINS, Confusion, bin, confusion};
 use crate::evaluation::{Metrics, Prediction, predict};
-use crate::features::Input;
-use crate::logistic::sigmoid;
-use crate::{Example, FitError};
+use crate::fit::FitError;
+use crate::fit::logistic::sigmoid;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use vulngate_core::{IndexedModel, Model, WIDTH};
+use vulngate_host::float::{Input, to_real};
 
 const KEPT_PERCENT: [usize; 5] = [100, 70, 50, 30, 15];
 /// The names that the paper's structural counts look for, and the allocators beside them.
@@ -66,7 +66,7 @@ pub struct Rounding {
 
 impl Rounding {
     /// Compares the core's predictions with the network's on the same inputs.
-    pub fn of(fitted: &crate::Fitted, inputs: &[Input], integer: &[Prediction]) -> Self {
+    pub fn of(fitted: &crate::fit::Fitted, inputs: &[Input], integer: &[Prediction]) -> Self {
         let float = inputs.iter().zip(integer).map(|(input, &exact)| Prediction {
             score: fitted.calibration.apply(fitted.network.logit(input).into()),
             ..exact

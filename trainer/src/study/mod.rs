@@ -17,12 +17,13 @@ pub(crate) use variants::{FULL, LENGTH, UNCALIBRATED};
 
 use crate::data::Row;
 use crate::evaluation::{Bootstrap, Interval, Metrics, Prediction};
-use crate::features::Features;
-use crate::{FitError, Progress};
+use crate::fit::FitError;
+use crate::fit::features::Features;
 use diagnostics::Diagnostics;
 use rayon::prelude::*;
 use serde::Serialize;
 use std::sync::Arc;
+use vulngate_host::Progress;
 
 const RESAMPLES: usize = 500;
 

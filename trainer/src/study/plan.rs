@@ -1,9 +1,9 @@
 //! Which rows each run trains and is tested on.
 
+use crate::data::Example;
+use crate::data::folds::{group_by, stratified};
 use crate::data::{Field, Row};
-use crate::fingerprint::fingerprints;
-use crate::folds::{group_by, stratified};
-use crate::{Example, FitError, Partition};
+use crate::fit::{FitError, Partition};
 
 /// One fit and its test. The numbers are rows.
 #[derive(Clone, Debug)]
@@ -90,11 +90,8 @@ impl Plan {
                 run.seed,
             );
         }
-        // A copy goes where its original does.
         let by_field = groups(run.training.iter().map(|&row| &rows[row]), self.grouping);
-        let joined: Vec<_> =
-            group_by(fingerprints(&training)).into_iter().map(|first| by_field[first]).collect();
-        Partition::hold_out(&training, &joined, run.seed)
+        Partition::by_groups(&training, &by_field, run.seed)
             .or_else(|_| Partition::new(&training, None, run.seed))
     }
 

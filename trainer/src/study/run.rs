@@ -2,16 +2,16 @@
 
 use super::plan::{Plan, Run, examples};
 use super::variants::{FULL, LENGTH, UNCALIBRATED, ablations};
-use crate::calibrate::{length, to_real};
-use crate::data::Row;
-use crate::evaluation::{Metrics, Prediction, calibrated, predict};
-use crate::features::{Features, Input, Sparse};
-use crate::fit::labels;
-use crate::logistic::Logistic;
-use crate::{Example, FitError, Fitted, Partition, Prepared, Progress, Recipe, random, score_all};
+use crate::data::{Example, Row, labels};
+use crate::evaluation::{Prediction, calibrated, length, predict, score_all};
+use crate::fit::features::Features;
+use crate::fit::logistic::Logistic;
+use crate::fit::{FitError, Fitted, Partition, Prepared, Recipe};
 use rayon::prelude::*;
 use std::sync::Arc;
 use vulngate_core::{IndexedModel, Model, Score, TERMS};
+use vulngate_host::Progress;
+use vulngate_host::float::{Input, Sparse, to_real};
 
 /// How runs are fitted.
 #[derive(Clone)]
@@ -46,10 +46,9 @@ impl Method {
         compare: bool,
         progress: &Progress,
     ) -> Result<Outcome, FitError> {
-        let (recipe, quiet) =
-            (Recipe { seed: run.seed, ..self.recipe.clone() }, Progress::hidden());
+        let (recipe, quiet) = (Recipe { seed: run.seed, ..self.recipe.clone() }, progress.muted());
         let mut partition = plan.partition(rows, run)?;
-        let sampled = sample_safe_rows(&mut partition.training, self.safe_rows, run.seed);
+        let sampled = partition.sample_safe_rows(self.safe_rows, run.seed);
         let prepared = match preprocessed {
             Some(features) => Prepared::leaking(&partition, features),
             None => Prepared::fit(&partition, &recipe, &quiet)?,
@@ -77,7 +76,7 @@ impl Method {
                 }),
             ),
             (UNCALIBRATED, each(&uncalibrated)),
-            (LENGTH, by_length(&partition.validation, &test)),
+            (LENGTH, length::predict(contents.provenance().length_baseline, &test)),
         ];
         progress.advance(1);
         if compare {
@@ -108,19 +107,6 @@ impl Method {
     }
 }
 
-/// Keeps every vulnerable row, and at least as many safe ones. True if any were left out.
-fn sample_safe_rows(training: &mut Vec<Example<'_>>, limit: usize, seed: u64) -> bool {
-    let (vulnerable, safe): (Vec<_>, Vec<_>) =
-        (0..training.len()).partition(|&row| training[row].vulnerable);
-    let mut kept =
-        random::sample(safe, limit.max(vulnerable.len()), &mut random::seeded(seed, "safe rows"));
-    kept.extend(vulnerable);
-    kept.sort_unstable();
-    let is_fewer = kept.len() < training.len();
-    *training = kept.into_iter().map(|row| training[row]).collect();
-    is_fewer
-}
-
 /// Logistic regression on both TF-IDF vectors, calibrated as the networks are.
 fn logistic(
     prepared: &Prepared<'_>,
@@ -136,7 +122,7 @@ fn logistic(
             .collect()
     };
     let rows: Vec<_> = prepared.inputs.iter().map(join).collect();
-    let model = Logistic::fit(&rows, &labels(&partition.training), seed);
+    let model = Logistic::fit(&rows, &labels(partition.training()), seed);
     let logits = |examples: &[Example<'_>]| -> Vec<f64> {
         prepared
             .features
@@ -145,16 +131,5 @@ fn logistic(
             .map(|input| model.logit(&join(input)).into())
             .collect()
     };
-    calibrated((&partition.validation, &logits(&partition.validation)), (test, &logits(test)))
-}
-
-/// Length alone, in whichever direction the validation rows favour.
-fn by_length(validation: &[Example<'_>], test: &[Example<'_>]) -> Vec<Prediction> {
-    let predict = |sign: f64, test: &[Example<'_>]| {
-        let score = |example: &Example<'_>| sign * libm::log1p(length(example.code).into());
-        let scores = |examples: &[Example<'_>]| examples.iter().map(score).collect::<Vec<_>>();
-        calibrated((validation, &scores(validation)), (test, &scores(test)))
-    };
-    let longer_is_worse = Metrics::of(&predict(1.0, validation)).roc_auc >= 0.5;
-    predict(if longer_is_worse { 1.0 } else { -1.0 }, test)
+    calibrated((partition.validation(), &logits(partition.validation())), (test, &logits(test)))
 }

@@ -1,7 +1,7 @@
 //! The networks that a study trains: the full model, its ablations and other losses.
 
-use crate::Recipe;
-use crate::recipe::{Fusion, Loss};
+use crate::fit::Recipe;
+use crate::fit::recipe::{Fusion, Loss};
 
 /// The name of the full model in tables and claims.
 pub(crate) const FULL: &str = "gated fusion";
@@ -15,7 +15,7 @@ pub(super) fn ablations(full: &Recipe) -> Vec<(&'static str, Recipe)> {
     let with = |branches| Recipe { branches, ..full.clone() };
     let fused = |fusion| Recipe { fusion, ..full.clone() };
     let trained = |loss| Recipe { loss, ..full.clone() };
-    vec![
+    let mut variants = vec![
         ("words alone", with([true, false, false])),
         ("characters alone", with([false, true, false])),
         ("structure alone", with([false, false, true])),
@@ -26,5 +26,15 @@ pub(super) fn ablations(full: &Recipe) -> Vec<(&'static str, Recipe)> {
         ("fixed average", fused(Fusion::Average)),
         ("focal loss", trained(Loss { focal_gamma: 2.0, ..full.loss })),
         ("label smoothing", trained(Loss { label_smoothing: 0.1, ..full.loss })),
-    ]
+    ];
+    if full.rectified {
+        variants.push(("without ReLUs", Recipe { rectified: false, ..full.clone() }));
+    }
+    if full.teachers > 0 {
+        variants.push(("without teachers", Recipe { teachers: 0, ..full.clone() }));
+    }
+    if full.generated_pairs > 0 {
+        variants.push(("without generated pairs", Recipe { generated_pairs: 0, ..full.clone() }));
+    }
+    variants
 }

@@ -1,10 +1,11 @@
 use crate::{examples, fitted, surrogate};
 use vulngate_core::{IndexedModel, Model};
-use vulngate_trainer::calibrate::to_real;
+use vulngate_host::float::to_real;
+use vulngate_scan::explain::Explainer;
 use vulngate_trainer::evaluation::{Metrics, predict};
-use vulngate_trainer::explain::Explainer;
+use vulngate_trainer::fit::{Partition, Prepared};
 use vulngate_trainer::study::diagnostics::Rounding;
-use vulngate_trainer::{Partition, Prepared, Progress, Recipe};
+use vulngate_trainer::{Progress, Recipe};
 
 #[test]
 fn both_recipes_learn_and_survive_rounding() {
@@ -57,11 +58,13 @@ fn validation_rows_that_were_trained_on_never_calibrate() {
     }));
     let partition = Partition::new(&examples(&rows), Some(&examples(&given)), 1).unwrap();
     assert_eq!(
-        (partition.training.len(), partition.validation.len(), partition.leaked),
+        (partition.training().len(), partition.validation().len(), partition.leaked()),
         (100, 60, 30)
     );
     let partition = Partition::new(&examples(&rows), Some(&examples(&rows)), 1).unwrap();
-    assert!(partition.held_out && partition.training.len() + partition.validation.len() == 100);
+    assert!(
+        partition.is_held_out() && partition.training().len() + partition.validation().len() == 100
+    );
 }
 
 #[test]

@@ -6,8 +6,9 @@ mod sklearn;
 mod study;
 
 use vulngate_trainer::data::Row;
-use vulngate_trainer::surrogate::{Settings, Surrogate};
-use vulngate_trainer::{Example, Fitted, Partition, Progress, Recipe, fit};
+use vulngate_trainer::fit::{Fitted, Partition, fit};
+use vulngate_trainer::paper::surrogate::{Settings, Surrogate};
+use vulngate_trainer::{Example, Progress, Recipe};
 
 /// Generated rows whose labels are all true.
 fn surrogate(records: usize, seed: u64) -> Vec<Row> {

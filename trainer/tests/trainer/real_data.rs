@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use vulngate_core::{BUILTIN_MODEL, IndexedModel, Model};
 use vulngate_trainer::audit::{Finding, Material, Severity, Side};
 use vulngate_trainer::data::{Columns, Dataset};
-use vulngate_trainer::evaluation::{Metrics, predict};
+use vulngate_trainer::evaluation::{Metrics, predict, score_all};
+use vulngate_trainer::fit::{Partition, Prepared};
 use vulngate_trainer::study::diagnostics::Rounding;
-use vulngate_trainer::{Partition, Prepared, Progress, Recipe, score_all};
+use vulngate_trainer::{Progress, Recipe};
 
 fn read(names: &[&str]) -> Dataset {
     let folder = PathBuf::from(

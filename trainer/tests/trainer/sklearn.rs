@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use vulngate_core::text::Reader;
 use vulngate_core::{Model, TableCounter};
 use vulngate_trainer::evaluation::{Metrics, Prediction};
-use vulngate_trainer::features::Features;
+use vulngate_trainer::fit::features::Features;
 use vulngate_trainer::{Example, Progress, Recipe};
 
 fn fixture<T: serde::de::DeserializeOwned>(pointer: &str) -> T {

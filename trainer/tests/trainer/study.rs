@@ -1,8 +1,8 @@
 use crate::surrogate;
+use vulngate_trainer::data::folds::stratified;
 use vulngate_trainer::data::{Field, Row};
-use vulngate_trainer::folds::stratified;
+use vulngate_trainer::paper::surrogate::{Settings, Surrogate};
 use vulngate_trainer::study::{Method, Plan};
-use vulngate_trainer::surrogate::{Settings, Surrogate};
 use vulngate_trainer::{Progress, Recipe};
 
 #[test]

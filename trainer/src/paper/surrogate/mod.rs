@@ -81,7 +81,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         // The paper gives 24.48% vulnerable after inverting 10%, which means 18.1% before.
-        Self { records: RECORDS, prior: 0.181, noise: 0.1, seed: crate::recipe::DEFAULT_SEED }
+        Self { records: RECORDS, prior: 0.181, noise: 0.1, seed: crate::fit::recipe::DEFAULT_SEED }
     }
 }
 
@@ -116,7 +116,7 @@ impl Surrogate {
 
     /// Removes exact copies, and fills each gap with its column's mode, or 0 if it has none.
     pub fn clean(&mut self) {
-        let firsts = crate::folds::group_by(&self.0);
+        let firsts = crate::data::folds::group_by(&self.0);
         let mut is_first = firsts.iter().enumerate().map(|(row, first)| row == *first);
         self.0.retain(|_| is_first.next() == Some(true));
         for at in WITH_GAPS.map(column) {

@@ -5,12 +5,16 @@
 //! many near copies of one useful n-gram do not fill the vocabulary.
 
 use super::streams::{Gram, StreamReader};
-use super::{Sparse, Terms, fit_scales, frequency, frequent, normalise, standardise, structure};
-use crate::logistic::{Logistic, sigmoid};
-use crate::{Example, Progress, Recipe, random};
+use super::{Terms, fit_scales, frequent, standardise};
+use crate::data::Example;
+use crate::fit::Recipe;
+use crate::fit::logistic::{Logistic, sigmoid};
+use crate::random;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use vulngate_core::TERMS;
+use vulngate_host::Progress;
+use vulngate_host::float::{Sparse, frequency, normalise, structure};
 
 /// Of each class. More rows change the choice little, and cost memory.
 const SAMPLE: usize = 55_000;
@@ -37,7 +41,10 @@ pub(super) fn most_informative(
     let sample: Vec<_> = sample.map(|row| examples[row]).collect();
     let candidates = frequent::most_frequent(&sample, recipe.text_mode, CANDIDATES, progress);
     progress.stage("choosing terms", 2 * TERMS);
-    let (columns, mut counts) = tabulate(&sample, &candidates, recipe);
+    let (columns, mut counts) = tabulate(&sample, &candidates, recipe, progress);
+    if progress.is_stopped() {
+        return candidates;
+    }
     let scales = fit_scales(counts.iter(), recipe.counts.len());
     counts.iter_mut().for_each(|row| standardise(row, &scales));
     let labels: Vec<_> = sample.iter().map(|example| example.vulnerable).collect();
@@ -55,12 +62,13 @@ fn tabulate(
     sample: &[Example<'_>],
     [words, characters]: &[Terms; 2],
     recipe: &Recipe,
+    progress: &Progress,
 ) -> ([Vec<Column>; 2], Vec<Sparse>) {
     let word_ids: FxHashMap<_, u16> = words.iter().map(Vec::as_slice).zip(0..).collect();
     let gram_ids: FxHashMap<_, u16> = characters.iter().map(|t| Gram::new(t)).zip(0..).collect();
     let mut columns = [words, characters].map(|terms| vec![Column::new(); terms.len()]);
     let mut counts = Vec::new();
-    for batch in sample.chunks(4096) {
+    for batch in sample.chunks(4096).take_while(|_| !progress.is_stopped()) {
         let reader = || StreamReader::new(recipe.text_mode);
         let rows = batch.par_iter().map_init(reader, |reader, example| {
             reader.read(example.code, |streams, tally| {
@@ -102,7 +110,7 @@ fn pursue(
 ) -> Vec<usize> {
     let mut left: Vec<_> = (0..columns.len()).collect();
     let mut taken = Vec::new();
-    while taken.len() < TERMS && !left.is_empty() {
+    while taken.len() < TERMS && !left.is_empty() && !progress.is_stopped() {
         let mut fit = Residuals::new(&logits, labels);
         left.sort_by_cached_key(|&at| std::cmp::Reverse(fit.step(&columns[at]).gain.to_bits()));
         // Between full passes, only the leaders are looked at again.

@@ -1,11 +1,11 @@
 //! Truncated SVD through the Gram matrix, which at 400 terms is small enough to solve exactly.
 
-use super::Input;
-use crate::FitError;
+use crate::fit::FitError;
 use linfa_linalg::eigh::{EigSort, EighInto};
 use ndarray::Array2;
 use rayon::prelude::*;
 use vulngate_core::{TERMS, WIDTH};
+use vulngate_host::float::{Input, Vector};
 
 /// A fixed number of parts, summed in order, gives the same bits at any thread count.
 const PARTS: usize = 8;
@@ -20,8 +20,8 @@ pub(super) fn truncated_svd(
     inputs: &[Input],
     branch: usize,
     terms: usize,
-) -> Result<(Vec<f64>, Array2<f32>), FitError> {
-    let mut vectors = Array2::zeros((terms, WIDTH));
+) -> Result<(Vec<f64>, Vec<Vector>), FitError> {
+    let mut vectors = vec![[0.0; WIDTH]; terms];
     if terms == 0 {
         return Ok((Vec::new(), vectors));
     }
@@ -38,10 +38,12 @@ pub(super) fn truncated_svd(
             .sum::<f64>()
     });
     let (squares, all) = gram.eigh_into().map_err(|_| FitError::Numeric)?.sort_eig_desc();
-    for (mut to, from) in vectors.columns_mut().into_iter().zip(all.columns()) {
+    for (column, from) in (0..WIDTH).zip(all.columns()) {
         // A vector's sign is arbitrary: make its largest entry positive.
         let largest = from.fold(0.0f64, |top, &x| if x.abs() > top.abs() { x } else { top });
-        to.assign(&from.mapv(|x| (x * largest.signum()) as f32));
+        for (row, x) in vectors.iter_mut().zip(from) {
+            row[column] = (x * largest.signum()) as f32;
+        }
     }
     Ok((squares.iter().take(WIDTH).map(|square| square.max(0.0).sqrt()).collect(), vectors))
 }

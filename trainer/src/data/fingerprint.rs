@@ -1,6 +1,6 @@
 //! Tells whether functions, and sets of them, are the same.
 
-use crate::Example;
+use super::example::Example;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use vulngate_host::source::fingerprint;

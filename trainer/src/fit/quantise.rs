@@ -1,25 +1,15 @@
 //! Rounds a fitted network to the model file's integers.
 
-use crate::FitError;
-use crate::calibrate::{Calibration, to_fixed};
-use crate::features::{Features, Vocabulary};
-use crate::network::{Network, Vector, rows, vectors};
+use crate::evaluation::Calibration;
+use crate::fit::FitError;
+use crate::fit::features::{Features, Vocabulary};
+use vulngate_core::WIDTH;
 use vulngate_core::model::format::{
     Contents, Head, MAX_BYTES, Provenance, StructureBranch, TermBranch,
 };
 use vulngate_core::model::vocabulary::{BUCKETS, FILTER_BYTES, Probe};
 use vulngate_core::text::PADDING;
-use vulngate_core::{TERMS, WIDTH};
-
-/// The bytes left for the text of word terms in a model with so many structural counts.
-pub(crate) fn room_for_words(counts: usize) -> usize {
-    let term_tables =
-        2 * (FILTER_BYTES + 2 * (BUCKETS + 1) + TERMS * (2 + 1 + WIDTH)) + (2 + 5) * TERMS;
-    let structure = counts * (1 + 4 + WIDTH);
-    let head = 3 * WIDTH * (4 + 8);
-    let lengths_and_provenance = 320;
-    MAX_BYTES - term_tables - structure - head - lengths_and_provenance
-}
+use vulngate_host::float::{Network, Vector, rows, to_fixed};
 
 /// A model file, with the calibration and a threshold in units of 2^-16.
 pub(crate) fn encode(
@@ -28,7 +18,7 @@ pub(crate) fn encode(
     (calibration, threshold): (Calibration, i32),
     provenance: Provenance<'_>,
 ) -> Result<Vec<u8>, FitError> {
-    if network.weights.iter().any(|weight| !weight.is_finite()) {
+    if network.weights.as_flattened().iter().any(|weight| !weight.is_finite()) {
         return Err(FitError::Numeric);
     }
     let [words, characters] = &features.vocabularies;
@@ -43,7 +33,7 @@ pub(crate) fn encode(
     let counts: Vec<_> = features.extractor.counts.iter().map(|&count| count as u8).collect();
     let [gains, structure_rows, bias] = structure_tables(features, network);
     let (weights, shift) = head_weights(network);
-    let scalars = vectors(&network.weights)[rows::SCALARS];
+    let scalars = network.weights[rows::SCALARS];
     // A gate this far below the others is shut.
     let scalar = |at: usize| match network.branches.get(at) {
         Some(false) => i32::MIN,
@@ -78,7 +68,7 @@ pub(crate) fn encode(
 
 /// A branch's projection and bias. A branch that takes no part has zeros.
 fn branch_weights(network: &Network, branch: usize, len: usize) -> (Vec<Vector>, Vector) {
-    let weights = vectors(&network.weights);
+    let weights = &network.weights;
     match network.branches[branch] {
         true => (weights[rows::PROJECTION[branch]..][..len].into(), weights[rows::BIAS + branch]),
         false => (vec![[0.0; WIDTH]; len], [0.0; WIDTH]),
@@ -167,7 +157,7 @@ fn structure_tables(features: &Features, network: &Network) -> [Vec<u8>; 3] {
 
 /// The weights, and the most fraction bits that they all fit in.
 fn head_weights(network: &Network) -> (Vec<u8>, u8) {
-    let weights = vectors(&network.weights);
+    let weights = &network.weights;
     let mut all = Vec::new();
     for (branch, at) in (0..3).flat_map(|branch| (0..WIDTH).map(move |at| (branch, at))) {
         let (row, factor) = network.output(branch);

@@ -1,8 +1,8 @@
 //! Logistic regression on sparse rows: the baseline, and the probe behind every shortcut test.
 
-use crate::features::Sparse;
 use crate::random;
 use rand::seq::SliceRandom;
+use vulngate_host::float::Sparse;
 
 /// Small sets get more passes, to take about this many steps.
 const STEPS: usize = 300_000;

@@ -18,7 +18,14 @@ pub struct Recipe {
     pub selection: Selection,
     /// How the weights are found.
     pub optimiser: Optimiser,
-    /// What they minimise.
+    /// How many networks learn from the labels, for AdamW to learn from their mean. With none, it
+    /// learns from the labels itself.
+    pub teachers: usize,
+    /// How many generated pairs teach AdamW that a textbook flaw is worse than its fix.
+    pub generated_pairs: usize,
+    /// Whether each branch ends in a ReLU.
+    pub rectified: bool,
+    /// What the weights minimise.
     pub loss: Loss,
     /// How the branches are combined.
     pub fusion: Fusion,
@@ -40,11 +47,10 @@ pub enum Selection {
 /// How the weights are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Optimiser {
-    /// The paper's full-batch gradient descent on linear branches, with the SVD projections fixed.
+    /// The paper's full-batch gradient descent, with the SVD projections fixed.
     FullBatch,
-    /// AdamW on small batches, from the mean of several such networks. Each branch ends in a ReLU, and
-    /// the projections are trained too.
-    Distilled,
+    /// AdamW on small batches of noisy inputs. The projections are trained too.
+    AdamW,
 }
 
 /// Changes to the class-weighted cross-entropy. Zero turns each off.
@@ -84,6 +90,9 @@ impl Recipe {
             counts: Count::ALL[..Count::Numbers as usize].to_vec(),
             selection: Selection::Frequent,
             optimiser: Optimiser::FullBatch,
+            teachers: 0,
+            generated_pairs: 0,
+            rectified: false,
             loss: Loss::default(),
             fusion: Fusion::Gate,
             branches: [true; 3],
@@ -112,7 +121,10 @@ impl Default for Recipe {
                 .filter(|count| !REDUNDANT.contains(count))
                 .collect(),
             selection: Selection::Informative,
-            optimiser: Optimiser::Distilled,
+            optimiser: Optimiser::AdamW,
+            teachers: 8,
+            generated_pairs: 4000,
+            rectified: true,
             loss: Loss { label_smoothing: 0.01, ..Loss::default() },
             ..Self::paper()
         }

@@ -3,23 +3,26 @@
 //! Vulnerability labels are noisy, so each network overfits in its own way. The mean of a few is
 //! clearly better than any one, and a student of the same small size keeps most of that gain.
 
-use super::adamw::{BATCH, Course, STAGES, mean_logit};
-use super::{Network, rows};
-use crate::calibrate::Calibration;
-use crate::evaluation::{Metrics, Prediction};
-use crate::features::{Features, Input};
-use crate::logistic::sigmoid;
-use crate::{Example, Partition, Progress, Recipe, counterfactual, fit, random};
-use ndarray::s;
+use super::counterfactual;
+use super::error::FitError;
+use super::features::Features;
+use super::logistic::sigmoid;
+use super::network::adamw::{BATCH, Course, STAGES, mean_logit};
+use super::network::initial;
+use super::partition::Partition;
+use super::recipe::Recipe;
+use crate::data::{Example, labels};
+use crate::evaluation::{Calibration, Metrics, Prediction};
+use crate::random;
 use rand::RngExt;
 use rayon::prelude::*;
+use vulngate_host::Progress;
+use vulngate_host::float::{Input, Network, rows};
 
-const TEACHERS: usize = 8;
 /// Passes over the rows, and the fewest steps that a small set gets.
 const TEACHING: (usize, usize) = (40, 200);
 const LEARNING: (usize, usize) = (24, 500);
-/// The counterfactual pairs, and the longest function that may carry their statements.
-const PAIRS: usize = 4000;
+/// The longest function that may carry the statements of a generated pair.
 const HOST_BYTES: usize = 1500;
 
 pub(crate) fn train(
@@ -28,19 +31,18 @@ pub(crate) fn train(
     partition: &Partition<'_>,
     recipe: &Recipe,
     progress: &Progress,
-) -> Network {
-    let examples = &partition.training;
-
-    let (labels, pairs) = (&fit::labels(examples), &pair_inputs(features, examples, recipe.seed));
+) -> Result<Network, FitError> {
+    let examples = partition.training();
+    let labels = &labels(examples);
+    let pairs = &pair_inputs(features, examples, recipe);
     let prevalence = labels.iter().filter(|&&label| label).count() as f32 / labels.len() as f32;
     let train = |course: &Course<'_>, name: &str| {
-        let mut network = Network::initial(features, recipe, name);
+        let mut network = initial(features, recipe, name);
         // TF-IDF rows have unit norm, which leaves their projections small beside the counts'.
-        network
-            .weights
-            .slice_mut(s![rows::PROJECTION[0].., ..])
-            .map_inplace(|weight| *weight *= 3.0);
-        network.weights[[rows::SCALARS, 3]] = libm::logf(prevalence / (1.0 - prevalence));
+        let projections = network.weights[rows::PROJECTION[0]..].as_flattened_mut();
+        projections.iter_mut().for_each(|weight| *weight *= 3.0);
+        network.weights[rows::SCALARS][rows::OUTPUT_BIAS] =
+            libm::logf(prevalence / (1.0 - prevalence));
         course.run(network, &mut random::seeded(recipe.seed, &format!("{name} batches")), progress)
     };
     let steps =
@@ -57,12 +59,16 @@ pub(crate) fn train(
         dropout: 0.3,
         teachers: &[],
     };
-    progress.stage("training the teachers", TEACHERS * teaching.steps);
-    let teachers: Vec<_> = (0..TEACHERS)
+    let networks = recipe.teachers.max(1);
+    progress.stage("training the teachers", networks * teaching.steps);
+    let teachers: Vec<_> = (0..networks)
         .into_par_iter()
         .map(|number| train(&teaching, &format!("teacher {number}")))
-        .collect();
-    let teachers = best_stage(&teachers, features, &partition.validation);
+        .collect::<Result<_, _>>()?;
+    let mut teachers = best_stage(&teachers, features, partition.validation());
+    if recipe.teachers == 0 {
+        return Ok(teachers.swap_remove(0));
+    }
     let rows = favour_suspects(inputs, &teachers, prevalence, recipe.seed);
     let learning = Course {
         rows: &rows,
@@ -73,7 +79,7 @@ pub(crate) fn train(
         ..teaching
     };
     progress.stage("training the student", learning.steps);
-    train(&learning, "student").swap_remove(STAGES.len() - 1)
+    Ok(train(&learning, "student")?.swap_remove(STAGES.len() - 1))
 }
 
 /// The teachers as they were when their mean, once calibrated, fitted the validation rows best.
@@ -83,7 +89,8 @@ fn best_stage(
     features: &Features,
     validation: &[Example<'_>],
 ) -> Vec<Network> {
-    let (inputs, labels) = (features.transform(validation), fit::labels(validation));
+    let inputs = features.transform(validation);
+    let labels = labels(validation);
     let stages = (0..STAGES.len()).map(|stage| {
         let teachers: Vec<_> = courses.iter().map(|stages| stages[stage].clone()).collect();
         let logits: Vec<f64> =
@@ -115,13 +122,13 @@ fn favour_suspects(
     copies.enumerate().flat_map(|(row, copies)| std::iter::repeat_n(row, copies)).collect()
 }
 
-fn pair_inputs(features: &Features, examples: &[Example<'_>], seed: u64) -> Vec<[Input; 2]> {
+fn pair_inputs(features: &Features, examples: &[Example<'_>], recipe: &Recipe) -> Vec<[Input; 2]> {
     let hosts: Vec<_> = examples
         .iter()
         .map(|example| example.code)
         .filter(|code| code.len() < HOST_BYTES)
         .collect();
-    let texts = counterfactual::pairs(&hosts, PAIRS, seed);
+    let texts = counterfactual::pairs(&hosts, recipe.generated_pairs, recipe.seed);
     let twins: Vec<_> =
         texts.iter().flatten().map(|code| Example { code, vulnerable: false }).collect();
     features.transform(&twins).as_chunks().0.to_vec()

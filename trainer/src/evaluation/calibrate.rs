@@ -1,8 +1,5 @@
 //! Turns scores into probabilities, and picks the threshold.
 
-use vulngate_core::ONE;
-use vulngate_core::model::format::LengthBaseline;
-
 /// A score that ranks no better than chance must not be turned upside down, nor flattened.
 const MIN_SLOPE: f64 = 0.02;
 
@@ -85,28 +82,4 @@ pub(crate) fn best_threshold(scores: &[f64], labels: &[bool]) -> f64 {
         }
     }
     best.1
-}
-
-/// A real number in units of 2^-16.
-pub(crate) fn to_fixed(value: f64) -> i32 {
-    (value * f64::from(ONE)).round() as i32
-}
-
-/// The real number behind a logit, a fraction or another value in units of 2^-16.
-pub fn to_real(value: impl Into<f64>) -> f64 {
-    value.into() / f64::from(ONE)
-}
-
-/// A function's length in characters.
-pub(crate) fn length(code: &[u8]) -> u32 {
-    code.iter().filter(|&&byte| byte & 0xc0 != 0x80).count().try_into().unwrap_or(u32::MAX)
-}
-
-pub(crate) fn fit_length_baseline(examples: &[crate::Example<'_>]) -> LengthBaseline {
-    let labels: Vec<_> = examples.iter().map(|example| example.vulnerable).collect();
-    let lengths: Vec<f64> = examples.iter().map(|example| length(example.code).into()).collect();
-    let logs: Vec<_> = lengths.iter().map(|&length| libm::log1p(length)).collect();
-    let Calibration { slope, offset } = Calibration::fit(&logs, &labels);
-    let threshold = best_threshold(&lengths, &labels).ceil() as u32;
-    LengthBaseline { slope: to_fixed(slope), offset: to_fixed(offset), threshold }
 }

@@ -1,20 +1,19 @@
 //! The paper from end to end: generate, clean, fit per fold, audit, serialise, score, report.
 
-mod page;
-mod paper;
-
+use super::published;
 use crate::audit::{AuditError, Inspection, Material, Side};
+use crate::data::fingerprint::checksum;
 use crate::data::{Dataset, Field, Row, Source};
 use crate::evaluation::{Metrics, Prediction};
-use crate::fingerprint::checksum;
+use crate::fit::{Partition, Recipe, fit};
+use crate::paper::surrogate::{self, Surrogate};
 use crate::report::hex;
 use crate::study::claims::{Checked, Claim};
 use crate::study::{Method, Outside, Plan, Study, StudyError};
-use crate::surrogate::{self, Surrogate};
-use crate::{Partition, Progress, Recipe, fit};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
+use vulngate_host::Progress;
 use vulngate_host::output::Staged;
 
 /// What to reproduce. The default is what the paper ran.
@@ -49,28 +48,28 @@ impl Default for Settings {
 #[derive(Serialize)]
 pub struct Reproduction {
     /// The mean of the fold-local runs.
-    macro_f1: f64,
+    pub(super) macro_f1: f64,
     /// The macro F1 of a classifier that knows every label before it was inverted.
-    noise_ceiling: f64,
+    pub(super) noise_ceiling: f64,
     /// The fold-local runs' macro F1 against those labels.
-    macro_f1_on_clean_labels: f64,
-    version: &'static str,
-    settings: Settings,
-    copies_removed: usize,
-    sample_sha256: String,
-    model_sha256: String,
+    pub(super) macro_f1_on_clean_labels: f64,
+    pub(super) version: &'static str,
+    pub(super) settings: Settings,
+    pub(super) copies_removed: usize,
+    pub(super) sample_sha256: String,
+    pub(super) model_sha256: String,
     #[serde(flatten)]
-    study: Study,
-    claims: Vec<Checked>,
+    pub(super) study: Study,
+    pub(super) claims: Vec<Checked>,
     #[serde(flatten)]
-    inspection: Inspection,
+    pub(super) inspection: Inspection,
     #[serde(skip)]
-    model: Vec<u8>,
+    pub(super) model: Vec<u8>,
     /// All records, and the subsample.
     #[serde(skip)]
-    tables: [Surrogate; 2],
+    pub(super) tables: [Surrogate; 2],
     #[serde(skip)]
-    rows: Vec<Row>,
+    pub(super) rows: Vec<Row>,
 }
 
 impl Reproduction {
@@ -147,7 +146,7 @@ impl Reproduction {
                         .collect::<Vec<_>>(),
                 )
             });
-        let claims = paper::REPORTED.iter().flat_map(|reported| {
+        let claims = published::REPORTED.iter().flat_map(|reported| {
             reported
                 .figures
                 .iter()

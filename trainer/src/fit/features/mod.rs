@@ -5,22 +5,19 @@ mod informative;
 pub(crate) mod streams;
 mod svd;
 
-use crate::recipe::Selection;
-use crate::{Example, FitError, Progress, Recipe};
-use ndarray::Array2;
+use crate::data::Example;
+use crate::fit::error::{FitError, check_stop};
+use crate::fit::recipe::Recipe;
+use crate::fit::recipe::Selection;
 use rayon::prelude::*;
-use vulngate_core::model::vocabulary::Probe;
+use vulngate_core::model::format::MAX_BYTES;
+use vulngate_core::model::vocabulary::{BUCKETS, FILTER_BYTES, Probe};
 use vulngate_core::text::{Reader, TextMode};
-use vulngate_core::{Count, Counter, TERMS, Tally, TermIndex};
+use vulngate_core::{Count, Counter, TERMS, TermIndex, WIDTH};
+use vulngate_host::Progress;
+use vulngate_host::float::{Input, Sparse, Vector, frequency, normalise, structure};
 
 type Terms = Vec<Vec<u8>>;
-
-/// Places and values of a vector's non-zero entries, in order.
-pub type Sparse = Vec<(u16, f32)>;
-
-/// One function as the word, character and structural branches see it.
-#[derive(Clone, Debug, Default)]
-pub struct Input(pub [Sparse; 3]);
 
 /// One branch's terms and their weights.
 pub struct Vocabulary {
@@ -31,7 +28,7 @@ pub struct Vocabulary {
     /// The leading singular values of the TF-IDF matrix.
     pub singular_values: Vec<f64>,
     /// Terms by dimensions.
-    pub(crate) projection: Array2<f32>,
+    pub(crate) projection: Vec<Vector>,
 }
 
 /// The mean and standard deviation of one structural count.
@@ -70,7 +67,8 @@ impl Features {
             }
             Selection::Informative => informative::most_informative(examples, recipe, progress),
         };
-        let terms = arrange(ranked, crate::quantise::room_for_words(recipe.counts.len()));
+        check_stop(progress)?;
+        let terms = arrange(ranked, room_for_words(recipe.counts.len()));
         let [words, characters] = terms.each_ref().map(|terms| terms.iter().map(Vec::as_slice));
         let extractor = Extractor {
             mode: recipe.text_mode,
@@ -80,6 +78,7 @@ impl Features {
         };
         progress.stage("weighing terms", 3);
         let mut inputs = extractor.extract(examples);
+        check_stop(progress)?;
         progress.advance(1);
         let scales = fit_scales(inputs.iter().map(|input| &input.0[2]), recipe.counts.len());
         let mut branches = 0..;
@@ -87,7 +86,7 @@ impl Features {
             idf: fit_idf(&inputs, branches.next().unwrap_or(0), terms.len()),
             terms,
             singular_values: Vec::new(),
-            projection: Array2::zeros((0, 0)),
+            projection: Vec::new(),
         });
         let mut features = Self { vocabularies, scales, extractor };
         inputs.par_iter_mut().for_each(|input| features.weigh(input));
@@ -138,19 +137,14 @@ impl Extractor {
     }
 }
 
-pub(crate) fn frequency(count: u16, logarithmic: bool) -> f32 {
-    if logarithmic { 1.0 + libm::logf(count.into()) } else { count.into() }
-}
-
-/// Scales to an L2 norm of one.
-pub(crate) fn normalise(entries: &mut Sparse) {
-    let norm = entries.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
-    entries.iter_mut().for_each(|(_, value)| *value /= norm.max(f32::MIN_POSITIVE));
-}
-
-pub(crate) fn structure(tally: &Tally, counts: &[Count], logarithmic: bool) -> Sparse {
-    let values = counts.iter().map(|&count| tally.get(count) as f32);
-    (0..).zip(values.map(|value| if logarithmic { libm::log1pf(value) } else { value })).collect()
+/// The bytes left for the text of word terms in a model with so many structural counts.
+fn room_for_words(counts: usize) -> usize {
+    let term_tables =
+        2 * (FILTER_BYTES + 2 * (BUCKETS + 1) + TERMS * (2 + 1 + WIDTH)) + (2 + 5) * TERMS;
+    let structure = counts * (1 + 4 + WIDTH);
+    let head = 3 * WIDTH * (4 + 8);
+    let lengths_and_provenance = 320;
+    MAX_BYTES - term_tables - structure - head - lengths_and_provenance
 }
 
 /// Keeps the best terms that a model has room for, in its order.

@@ -1,6 +1,7 @@
 //! The reproduction's page.
 
-use super::{Reproduction, paper};
+use super::published;
+use super::reproduction::Reproduction;
 use crate::report::experiments::{self, claim};
 use crate::report::plot::Plot;
 use crate::report::{Block, Cell, Page, Section, number, profile, table, text};
@@ -38,7 +39,7 @@ impl Reproduction {
             .collect();
         let list =
             |names: Vec<String>| if names.is_empty() { "none".into() } else { names.join(", ") };
-        let typed_in = paper::REPORTED
+        let typed_in = published::REPORTED
             .iter()
             .flat_map(|reported| reported.figures.iter().map(|_| reported.hard_coded));
         let verdicts: Vec<_> =
@@ -51,7 +52,7 @@ impl Reproduction {
             format!(
                 "The paper reports macro F1 {}. We measure {executed:.4} as it was executed, and {local:.4} with preprocessing fitted inside each fold, \
                  so that leak is worth {:+.4}. Length alone has {length:.4}.",
-                paper::HEADLINE,
+                published::HEADLINE,
                 executed - local
             ),
             format!(
@@ -90,7 +91,7 @@ impl Reproduction {
             (protocol.name.replace("fold-local, ", ""), protocol.full().metrics.macro_f1)
         });
         let bars: Vec<_> = [
-            ("the paper".into(), paper::HEADLINE),
+            ("the paper".into(), published::HEADLINE),
             ("label-noise ceiling".into(), self.noise_ceiling),
         ]
         .into_iter()
@@ -122,7 +123,7 @@ impl Reproduction {
     }
 
     fn comparison(&self) -> Section {
-        let entries = paper::REPORTED
+        let entries = published::REPORTED
             .iter()
             .flat_map(|reported| reported.figures.iter().map(move |_| reported));
         let claims = entries.zip(&self.claims).map(|(reported, checked)| {
@@ -150,7 +151,7 @@ impl Reproduction {
             ]);
         };
         for ((name, table), theirs) in
-            ["all records", "subsample"].into_iter().zip(&self.tables).zip(paper::CLASSES)
+            ["all records", "subsample"].into_iter().zip(&self.tables).zip(published::CLASSES)
         {
             let vulnerable = table.numbers("vul").iter().sum::<f64>() as usize;
             add(
@@ -163,7 +164,7 @@ impl Reproduction {
             add("Table 1", name.into(), "vulnerable", theirs[1].into(), vulnerable.into());
         }
         for (seed, theirs) in
-            paper::DEVIATIONS.into_iter().filter(|(seed, _)| self.settings.seeds.contains(seed))
+            published::DEVIATIONS.into_iter().filter(|(seed, _)| self.settings.seeds.contains(seed))
         {
             add(
                 "Table 3",
@@ -175,13 +176,13 @@ impl Reproduction {
         }
         let outcomes = ["true negatives", "false positives", "false negatives", "true positives"]
             .into_iter()
-            .zip(paper::CONFUSION);
+            .zip(published::CONFUSION);
         for ((what, theirs), &ours) in outcomes.zip(self.study.diagnostics.confusion.as_flattened())
         {
             add("Figure 10", "final fold".into(), what, theirs.into(), (ours as usize).into());
         }
         for ((kept, theirs), (_, ours)) in
-            paper::TRUNCATION.into_iter().zip(&self.study.diagnostics.truncation[1..])
+            published::TRUNCATION.into_iter().zip(&self.study.diagnostics.truncation[1..])
         {
             add(
                 "Figure 12",

@@ -2,12 +2,13 @@
 
 use super::Terms;
 use super::streams::{Gram, StreamReader};
-use crate::{Example, Progress};
+use crate::data::Example;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::hash::Hash;
 use vulngate_core::text::{PADDING, TextMode};
+use vulngate_host::Progress;
 
 #[derive(Default)]
 struct Frequencies {
@@ -55,7 +56,7 @@ pub(super) fn most_frequent(
 
 fn count(examples: &[Example<'_>], mode: TextMode, progress: &Progress) -> Frequencies {
     let (mut seen, mut reader) = (Frequencies::default(), StreamReader::new(mode));
-    for example in examples {
+    for example in examples.iter().take_while(|_| !progress.is_stopped()) {
         reader.read(example.code, |streams, _| {
             streams.for_each_word_term(|term| {
                 let mut padded = [PADDING; SHORT];

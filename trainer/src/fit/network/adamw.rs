@@ -1,17 +1,18 @@
 //! AdamW on small batches of noisy inputs, with a running average of the weights.
 
-use super::{Network, rows, vectors_mut};
-use crate::Progress;
-use crate::features::Input;
-use crate::logistic::sigmoid;
+use super::gradient::backward;
+use crate::fit::error::{FitError, check_stop};
+use crate::fit::logistic::sigmoid;
+use crate::fit::recipe::Loss;
 use crate::random::Rng;
-use crate::recipe::Loss;
-use ndarray::{Array2, Zip};
 use rand::Rng as _;
 use rand::seq::{IndexedRandom, SliceRandom};
+use vulngate_core::WIDTH;
+use vulngate_host::Progress;
+use vulngate_host::float::{Input, Network, Vector, rows};
 
 const RATE: f32 = 3e-3;
-pub(super) const BATCH: usize = 256;
+pub(crate) const BATCH: usize = 256;
 /// Counterfactual pairs per batch, their weight against a row, and the gap in logits asked of them.
 const PAIRS: usize = 4;
 const PAIR_WEIGHT: f32 = 0.3;
@@ -22,10 +23,10 @@ const NOISE: f32 = 0.2;
 const AVERAGING: f32 = 0.998;
 
 /// A course keeps its network after one in so many of its steps.
-pub(super) const STAGES: [usize; 5] = [16, 8, 4, 2, 1];
+pub(crate) const STAGES: [usize; 5] = [16, 8, 4, 2, 1];
 
 /// How one network is trained.
-pub(super) struct Course<'a> {
+pub(crate) struct Course<'a> {
     pub inputs: &'a [Input],
     pub labels: &'a [bool],
     /// One pass, as places in `inputs`.
@@ -42,32 +43,34 @@ pub(super) struct Course<'a> {
 }
 
 #[inline(always)]
-pub(super) fn mean_logit(networks: &[Network], input: &Input) -> f32 {
+pub(crate) fn mean_logit(networks: &[Network], input: &Input) -> f32 {
     let mut sum = 0.0;
     for network in networks {
-        sum += network.forward(network.project_all(input)).mix.logit;
+        sum += network.logit(input);
     }
     sum / networks.len() as f32
 }
 
 impl Course<'_> {
     /// The network after each of `STAGES` of the steps.
-    pub(super) fn run(
+    pub(crate) fn run(
         &self,
         mut network: Network,
         rng: &mut Rng,
         progress: &Progress,
-    ) -> Vec<Network> {
+    ) -> Result<Vec<Network>, FitError> {
         let mut stages = Vec::new();
         let mut optimiser = Optimiser::new(&network, self.weight_decay);
-        let (mut order, mut gradient) = (Vec::new(), Array2::zeros(network.weights.dim()));
+        let mut order = Vec::new();
+        let mut gradient = vec![[0.0; WIDTH]; rows::ALL];
         for step in 1..=self.steps {
+            check_stop(progress)?;
             if order.is_empty() {
                 order.extend(self.rows);
                 order.shuffle(rng);
             }
             let batch = order.split_off(order.len().saturating_sub(BATCH));
-            gradient.fill(0.0);
+            gradient.as_flattened_mut().fill(0.0);
             add_gradient(self, &network, &batch, rng, &mut gradient);
             update(&mut optimiser, &mut network.weights, &gradient, step as f32);
             while STAGES.get(stages.len()).is_some_and(|part| step >= self.steps / part) {
@@ -75,7 +78,7 @@ impl Course<'_> {
             }
             progress.advance(1);
         }
-        stages
+        Ok(stages)
     }
 
     #[inline(always)]
@@ -111,63 +114,65 @@ fn add_gradient(
     network: &Network,
     batch: &[usize],
     rng: &mut Rng,
-    gradient: &mut Array2<f32>,
+    gradient: &mut [Vector],
 ) {
-    let (gradient, mut input) = (vectors_mut(gradient), Input::default());
+    let mut input = Input::default();
     for &row in batch {
         course.perturb(&course.inputs[row], &mut input, rng);
-        let pass = network.forward(network.project_all(&input));
+        let pass = network.pass(&input);
         let slope = match course.teachers {
             [] => course.loss.slope(pass.mix.logit, course.labels[row].into()),
             teachers => {
                 Loss::default().slope(pass.mix.logit, sigmoid(mean_logit(teachers, &input)))
             }
         };
-        network.backward(&input, &pass, slope / BATCH as f32, gradient);
+        backward(network, &input, &pass, slope / BATCH as f32, [true; 3], gradient);
     }
     for _ in 0..PAIRS {
         let Some([flawed, fixed]) = course.pairs.choose(rng) else { break };
-        let (higher, lower) = (
-            network.forward(network.project_all(flawed)),
-            network.forward(network.project_all(fixed)),
-        );
+        let higher = network.pass(flawed);
+        let lower = network.pass(fixed);
         // A soft hinge.
         let slope = PAIR_WEIGHT * sigmoid(4.0 * (PAIR_MARGIN - higher.mix.logit + lower.mix.logit))
             / BATCH as f32;
-        network.backward(flawed, &higher, -slope, gradient);
-        network.backward(fixed, &lower, slope, gradient);
+        backward(network, flawed, &higher, -slope, [true; 3], gradient);
+        backward(network, fixed, &lower, slope, [true; 3], gradient);
     }
 }
 
+/// The moments of the gradient, and the running average of the weights.
 struct Optimiser {
-    mean: Array2<f32>,
-    square: Array2<f32>,
-    average: Array2<f32>,
-    decay: Array2<f32>,
+    mean: Vec<Vector>,
+    square: Vec<Vector>,
+    average: Vec<Vector>,
+    decay: f32,
 }
 
 impl Optimiser {
     fn new(network: &Network, decay: f32) -> Self {
-        let (zeros, shape) = (Array2::zeros(network.weights.dim()), network.weights.dim());
-        // Only the projections decay.
-        let decay =
-            Array2::from_shape_fn(shape, |(row, _)| if row > rows::SCALARS { decay } else { 0.0 });
+        let zeros = vec![[0.0; WIDTH]; rows::ALL];
         Self { mean: zeros.clone(), square: zeros, average: network.weights.clone(), decay }
     }
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn update(optimiser: &mut Optimiser, weights: &mut Array2<f32>, gradient: &Array2<f32>, step: f32) {
-    let unbias = [0.9, 0.999].map(|memory| 1.0 / (1.0 - libm::powf(memory, step)));
+fn update(optimiser: &mut Optimiser, weights: &mut [Vector], gradient: &[Vector], step: f32) {
+    let [mean_scale, square_scale] =
+        [0.9, 0.999].map(|memory| 1.0 / (1.0 - libm::powf(memory, step)));
     let keep = AVERAGING.min(step / (step + 4.0));
-    let Optimiser { mean, square, average, decay } = optimiser;
-    let all = Zip::from(weights).and(gradient).and(mean).and(square).and(average).and(&*decay);
-    all.for_each(|weight, &slope, mean, square, average, &decay| {
-        // The tiny terms keep an idle weight's moments from becoming slow subnormals.
-        *mean = 0.9 * *mean + 0.1 * slope + 1e-30;
-        *square = 0.999 * *square + 0.001 * slope * slope + 1e-30;
-        *weight -=
-            RATE * (*mean * unbias[0] / ((*square * unbias[1]).sqrt() + 1e-8) + decay * *weight);
-        *average = keep * *average + (1.0 - keep) * *weight;
-    });
+    for (row, (weights, slopes)) in weights.iter_mut().zip(gradient).enumerate() {
+        // Only the projections decay.
+        let decay = if row > rows::SCALARS { optimiser.decay } else { 0.0 };
+        let mean = &mut optimiser.mean[row];
+        let square = &mut optimiser.square[row];
+        let average = &mut optimiser.average[row];
+        for at in 0..WIDTH {
+            // The tiny terms keep an idle weight's moments from becoming slow subnormals.
+            mean[at] = 0.9 * mean[at] + 0.1 * slopes[at] + 1e-30;
+            square[at] = 0.999 * square[at] + 0.001 * slopes[at] * slopes[at] + 1e-30;
+            let direction = mean[at] * mean_scale / ((square[at] * square_scale).sqrt() + 1e-8);
+            weights[at] -= RATE * (direction + decay * weights[at]);
+            average[at] = keep * average[at] + (1.0 - keep) * weights[at];
+        }
+    }
 }
