@@ -5,7 +5,7 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use rayon::prelude::*;
 use std::hint::black_box;
 use vulngate_core::text::{Reader, Sink, TextMode, comments};
-use vulngate_core::{BUILTIN_MODEL, Counter, Fusion, IndexedModel, Model, TableCounter, TermIndex};
+use vulngate_core::{BUILTIN_MODEL, Counter, IndexedModel, Model, TableCounter, TermIndex};
 use vulngate_trainer::data::{Columns, Dataset};
 use vulngate_trainer::paper::surrogate::{SAMPLE, Surrogate};
 use vulngate_trainer::study::{Method, Plan};
@@ -94,25 +94,7 @@ fn arithmetic(criterion: &mut Criterion) {
     let mut reader = Reader::new(model.text_mode(), TableCounter::new(&model));
     reader.push(&source()[..1000]);
     let (terms, tally) = reader.finish(|counter, tally| (*counter.counts(), tally.clone()));
-    let mut branches = [[0; 32]; 3];
-    criterion.bench_function("projection", |b| {
-        b.iter(|| {
-            branches
-                .iter_mut()
-                .enumerate()
-                .for_each(|(branch, out)| model.project(branch, black_box(&terms), &tally, out))
-        });
-    });
-    criterion.bench_function("gate", |b| {
-        b.iter(|| {
-            let mut fusion = Fusion::default();
-            black_box(&branches)
-                .iter()
-                .enumerate()
-                .for_each(|(branch, values)| model.add_branch(branch, values, &mut fusion));
-            model.fuse(&fusion)
-        });
-    });
+    criterion.bench_function("network", |b| b.iter(|| model.judge(black_box(&terms), &tally)));
     criterion
         .bench_function("model load", |b| b.iter(|| Model::from_bytes(black_box(BUILTIN_MODEL))));
     criterion.bench_function("index build", |b| b.iter(|| IndexedModel::new(model.clone())));

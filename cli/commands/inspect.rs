@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use serde_json::{Map, Value, json};
 use std::io::Write;
 use std::path::PathBuf;
-use vulngate_core::model::format::{Rows, VERSION};
+use vulngate_core::model::format::Rows;
 use vulngate_core::model::u16s;
 
 #[derive(clap::Args)]
@@ -30,14 +30,14 @@ impl Inspect {
             json!({ "rows": rows.total, "vulnerable": rows.vulnerable, "sha256": sha256 })
         };
         let mut report = json!({
-            "format_version": VERSION,
+            "format_version": contents.version(),
             "bytes": bytes.len(),
             "recipe": provenance.recipe.to_str_lossy(),
             "seed": provenance.seed,
             "text_mode": format!("{:?}", model.text_mode()).to_lowercase(),
             "logarithmic_counts": contents.logarithmic,
             "rectified": contents.rectified,
-            "dimensions": vulngate_core::WIDTH,
+            "dimensions": contents.width(),
             "word_terms": contents.words.gains.len(),
             "character_terms": contents.characters.gains.len(),
             "structural_counts": model.counts().count(),

@@ -3,7 +3,7 @@
 use super::within;
 use clap::{Args, ValueEnum};
 use vulngate_trainer::Recipe;
-use vulngate_trainer::fit::recipe::{DEFAULT_SEED, Loss};
+use vulngate_trainer::fit::recipe::{DEFAULT_SEED, Loss, Size};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum RecipeName {
@@ -13,11 +13,24 @@ enum RecipeName {
     Paper,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum SizeName {
+    /// At most 16 KiB
+    Small,
+    /// At most 28 KiB
+    Standard,
+    /// At most 40 KiB, in format 1
+    Wide,
+}
+
 #[derive(Args)]
 pub struct RecipeOptions {
     /// How text is read and the model is fitted
     #[arg(long, value_enum, default_value = "default")]
     recipe: RecipeName,
+    /// How large the model is [default: standard; for `paper`, wide]
+    #[arg(long, value_enum)]
+    size: Option<SizeName>,
     /// The source of every random choice
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     seed: u64,
@@ -41,6 +54,11 @@ impl RecipeOptions {
                 .label_smoothing
                 .map_or(base.loss.label_smoothing, |share| share as f32),
         };
-        Recipe { seed: self.seed, loss, ..base }
+        let size = self.size.map_or(base.size, |name| match name {
+            SizeName::Small => Size::Small,
+            SizeName::Standard => Size::Standard,
+            SizeName::Wide => Size::Wide,
+        });
+        Recipe { seed: self.seed, loss, size, ..base }
     }
 }

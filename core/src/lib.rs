@@ -65,7 +65,7 @@ pub use index::{IndexCounter, IndexedModel, TermIndex};
 pub use lex::kept::code_tokens;
 pub use lex::kept::{CodeToken, spelling_hash};
 pub use model::{BUILTIN_MODEL, Model, ModelError, TERMS, WIDTH};
-pub use network::{Fusion, Projection, Score};
+pub use network::Score;
 pub use scanner::{Function, Rules, Scanner, WithCues, WithoutCues};
 pub use scorer::Scorer;
 pub use split::{Damage, DamageKind, Definition};

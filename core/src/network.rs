@@ -2,7 +2,8 @@
 
 use crate::fixed::{divide, ln, rescale, softmax, square_root};
 use crate::model::format::TermBranch;
-use crate::model::i32s;
+use crate::model::weights::entries;
+use crate::model::{Branch, i32s};
 use crate::{Fraction, Logit, Model, TERMS, Tally, TermCounts, WIDTH};
 
 /// What a model makes of one function.
@@ -19,11 +20,11 @@ pub struct Score {
 }
 
 /// The output of one branch, in units of 2^-16.
-pub type Projection = [i32; WIDTH];
+type Projection = [i32; WIDTH];
 
 /// What the branches have added to the three gates' logits, and each branch's own logit.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Fusion {
+struct Fusion {
     /// Each product is below 2^43, so 96 of them fit.
     gating: [i64; 3],
     outputs: [i64; 3],
@@ -40,69 +41,78 @@ impl Model<'_> {
 
     #[inline(never)]
     fn add_branches(&self, terms: &TermCounts, tally: &Tally, fusion: &mut Fusion) {
-        let mut projection = [0; WIDTH];
+        let width = self.contents.width();
         crate::vectorised(
             #[inline(always)]
-            || {
-                for branch in 0..3 {
-                    self.project(branch, terms, tally, &mut projection);
-                    self.add_branch(branch, &projection, fusion);
-                }
+            || match width {
+                // A host has room for a copy of the loops for each width, which fill its vectors.
+                #[cfg(feature = "std")]
+                WIDTH => self.add_branches_of(WIDTH, terms, tally, fusion),
+                #[cfg(feature = "std")]
+                16 => self.add_branches_of(16, terms, tally, fusion),
+                #[cfg(feature = "std")]
+                8 => self.add_branches_of(8, terms, tally, fusion),
+                #[cfg(feature = "std")]
+                4 => self.add_branches_of(4, terms, tally, fusion),
+                _ => self.add_branches_of(width, terms, tally, fusion),
             },
         );
     }
 
-    /// Weighs and projects the counts of the word (0), character (1) or structural (2) branch.
     #[inline(always)]
-    pub fn project(&self, branch: usize, terms: &TermCounts, tally: &Tally, out: &mut Projection) {
-        *out = [0; WIDTH];
-        let tables = if branch == 0 { &self.contents.words } else { &self.contents.characters };
-        match (terms.get(branch), self.highest_idf.get(branch)) {
-            (Some(counts), Some(&highest_idf)) => {
-                self.project_terms(tables, highest_idf, counts, out)
+    fn add_branches_of(
+        &self,
+        width: usize,
+        terms: &TermCounts,
+        tally: &Tally,
+        fusion: &mut Fusion,
+    ) {
+        for branch in Branch::ALL {
+            let mut sums = [0; WIDTH];
+            let at = branch as usize;
+            match (self.contents.terms(branch), terms.get(at), self.highest_idf.get(at)) {
+                (Some(tables), Some(counts), Some(&highest_idf)) => {
+                    self.project_terms(tables, width, highest_idf, counts, &mut sums);
+                }
+                _ => self.project_structure(width, tally, &mut sums),
             }
-            _ => self.project_structure(tally, out),
+            self.add_branch(branch, &sums, fusion);
         }
     }
 
     /// Passes one branch's projection through the gate's and the output's weights.
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
-    pub fn add_branch(&self, branch: usize, projection: &Projection, fusion: &mut Fusion) {
-        let weights = self.contents.head.weights.as_chunks::<2>().0.as_chunks::<4>().0;
-        let (Some(weights), Some(output)) =
-            (weights.as_chunks::<WIDTH>().0.get(branch), fusion.outputs.get_mut(branch))
-        else {
-            return;
-        };
+    fn add_branch(&self, branch: Branch, projection: &Projection, fusion: &mut Fusion) {
+        let Some(output) = fusion.outputs.get_mut(branch as usize) else { return };
         let floor = if self.contents.rectified { 0 } else { i32::MIN };
-        let mut sums = [fusion.gating[0], fusion.gating[1], fusion.gating[2], *output];
-        for (&value, weights) in projection.iter().zip(weights) {
+        for (&value, weights) in projection.iter().zip(self.contents.head_weights(branch)) {
             // In units of 2^-12, so that it usually fits 16 bits.
             let value = ((value.max(floor) >> 3) + 1) >> 1;
             if cfg!(feature = "std") || value != 0 {
-                sums.iter_mut()
-                    .zip(weights)
-                    .for_each(|(sum, &weight)| *sum += wide_product(value, weight));
+                for (sum, weight) in fusion.gating.iter_mut().zip(weights.gates) {
+                    *sum += wide_product(value, weight);
+                }
+                *output += wide_product(value, weights.output);
             }
         }
-        [fusion.gating[0], fusion.gating[1], fusion.gating[2], *output] = sums;
     }
 
     /// The softmax gate, the output and the calibration.
     #[inline(never)]
-    pub fn fuse(&self, fusion: &Fusion) -> Score {
-        let (head, shift) =
-            (self.contents.head.scalars(), self.contents.head.shift.wrapping_sub(4));
+    fn fuse(&self, fusion: &Fusion) -> Score {
+        let head = self.contents.head.scalars();
+        let shift = self.contents.head.shift.wrapping_sub(4);
         let mut logits = [0; 3];
-        for ((logit, &sum), bias) in logits.iter_mut().zip(&fusion.gating).zip(head.bias) {
+        for ((logit, &sum), bias) in logits.iter_mut().zip(&fusion.gating).zip(head.gate_biases) {
             *logit = rescale(sum, shift, bias);
         }
-        let (gates, mut fused) = (softmax(logits), 0);
+        let gates = softmax(logits);
+        let mut fused = 0;
         for (gate, &sum) in gates.iter().zip(&fusion.outputs) {
             fused += i64::from(gate.0) * i64::from(rescale(sum, shift, 0));
         }
-        let raw = rescale(fused, 16, head.bias[3]);
+        let raw = rescale(fused, 16, head.output_bias);
         let logit = Logit(rescale(i64::from(raw) * i64::from(head.slope), 16, head.offset));
         Score { logit, probability: logit.probability(), flagged: logit.0 >= head.threshold, gates }
     }
@@ -118,9 +128,10 @@ impl Model<'_> {
     fn project_terms(
         &self,
         branch: &TermBranch<'_>,
+        width: usize,
         highest_idf: u16,
         counts: &[u16; TERMS],
-        sums: &mut [i32; WIDTH],
+        sums: &mut Projection,
     ) {
         // The L2 norm cancels any common factor, so values are scaled to below 2^15.
         // Logarithms span so little that their worst case costs only three bits.
@@ -131,14 +142,14 @@ impl Model<'_> {
         };
         let highest = u32::from(most) * u32::from(highest_idf);
         let shift = 17u32.saturating_sub(highest.leading_zeros());
-        let (idf, rows) = (branch.idf.as_chunks().0, branch.rows.as_chunks().0);
+        let idf = branch.idf.as_chunks().0;
         let mut squares = 0u64;
         for_each_nonzero(
             counts,
             #[cfg_attr(feature = "std", inline(always))]
             |term, count| {
                 let (Some(&idf), Some(&gain), Some(row)) =
-                    (idf.get(term), branch.gains.get(term), rows.get(term))
+                    (idf.get(term), branch.gains.get(term), entries(branch.rows, term, width))
                 else {
                     return;
                 };
@@ -160,14 +171,15 @@ impl Model<'_> {
 
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
-    fn project_structure(&self, tally: &Tally, sums: &mut [i32; WIDTH]) {
+    fn project_structure(&self, width: usize, tally: &Tally, sums: &mut Projection) {
         let branch = &self.contents.structure;
         // Weights up to this keep the sums of all rows below 2^31.
         let limit = divide((1 << 24) - 1, branch.counts.len() as u32);
-        let rows = i32s(branch.gains).zip(branch.rows.as_chunks().0);
-        for (count, (gain, row)) in self.counts().zip(rows) {
+        for (at, (count, gain)) in self.counts().zip(i32s(branch.gains)).enumerate() {
             let value = tally.get(count);
-            if value != 0 {
+            if value != 0
+                && let Some(row) = entries(branch.rows, at, width)
+            {
                 // Either way the weight is in units of 2^-18.
                 let (value, shift) = match self.contents.logarithmic {
                     true => (ln(value.saturating_add(1)), 26),
@@ -186,28 +198,28 @@ impl Model<'_> {
 
 #[cfg(feature = "std")]
 #[inline(always)]
-fn add_row(sums: &mut Projection, row: &[u8; WIDTH], weight: i32) {
+fn add_row(sums: &mut Projection, row: &[u8], weight: i32) {
     // Read first: once inlined, the compiler must fear that the sums overlap the row, and stays scalar.
-    let products = row.map(|entry| weight * i32::from(entry as i8));
+    let mut products = [0; WIDTH];
+    products.iter_mut().zip(row).for_each(|(to, &entry)| *to = weight * i32::from(entry as i8));
     sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
 }
 
 /// Unrolled by hand, because a build that is optimised for size would not do it.
 #[cfg(not(feature = "std"))]
 #[inline(never)]
-fn add_row(sums: &mut Projection, row: &[u8; WIDTH], weight: i32) {
-    macro_rules! add {
-        ($sums:ident, $row:ident, $($at:literal)*) => { $($sums[$at] += weight * i32::from($row[$at] as i8);)* };
-    }
-    for (sums, row) in sums.as_chunks_mut::<16>().0.iter_mut().zip(row.as_chunks::<16>().0) {
-        add!(sums, row, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+fn add_row(sums: &mut Projection, row: &[u8], weight: i32) {
+    for (sums, row) in sums.as_chunks_mut::<4>().0.iter_mut().zip(row.as_chunks::<4>().0) {
+        sums[0] += weight * i32::from(row[0] as i8);
+        sums[1] += weight * i32::from(row[1] as i8);
+        sums[2] += weight * i32::from(row[2] as i8);
+        sums[3] += weight * i32::from(row[3] as i8);
     }
 }
 
 /// In 32 bits where that is exact, because a device has no 64-bit multiplier.
 #[inline(always)]
-fn wide_product(value: i32, weight: [u8; 2]) -> i64 {
-    let weight = i16::from_le_bytes(weight);
+fn wide_product(value: i32, weight: i16) -> i64 {
     match i16::try_from(value) {
         Ok(small) if !cfg!(feature = "std") => (i32::from(small) * i32::from(weight)).into(),
         _ => i64::from(value) * i64::from(weight),

@@ -3,9 +3,8 @@
 
 use core::ops::{Add, Div, Mul, Sub};
 use micromath::F32Ext;
-use vulngate_core::model::format::TermBranch;
-use vulngate_core::model::{i32s, u16s};
-use vulngate_core::{Model, TERMS, Tally, TermCounts, WIDTH};
+use vulngate_core::model::{Branch, Row, u16s};
+use vulngate_core::{Model, Tally, TermCounts, WIDTH};
 
 /// A floating-point type and its library.
 pub trait Real:
@@ -52,74 +51,71 @@ fn fixed<R: Real>(value: i32) -> R {
     R::of(value) / R::of(1 << 16)
 }
 
-/// An unsigned number in units of 2^-32.
-fn tiny<R: Real>(value: u32) -> R {
-    fixed::<R>((value >> 16) as i32) + fixed::<R>((value & 0xffff) as i32) / R::of(1 << 16)
-}
-
-fn add_row<R: Real>(sums: &mut [R; WIDTH], row: &[u8; WIDTH], weight: R) {
-    sums.iter_mut()
-        .zip(row)
-        .for_each(|(sum, &entry)| *sum = *sum + weight * R::of((entry as i8).into()));
-}
-
-fn project_terms<R: Real>(
-    branch: &TermBranch<'_>,
-    counts: &[u16; TERMS],
-    logarithmic: bool,
-) -> [R; WIDTH] {
-    let (mut sums, mut squares) = ([R::of(0); WIDTH], R::of(0));
-    let tables = u16s(branch.idf).zip(branch.gains).zip(branch.rows.as_chunks().0);
-    for (&count, ((idf, &gain), row)) in counts.iter().zip(tables).filter(|(count, _)| **count != 0)
-    {
-        let count = R::of(count.into());
-        let value = if logarithmic { R::of(1) + count.log() } else { count } * R::of(idf.into());
-        squares = squares + value * value;
-        add_row(&mut sums, row, value * R::of(gain.into()));
+/// Adds a row, for a term or count of this value.
+fn add_row<R: Real>(sums: &mut [R; WIDTH], row: Option<Row<'_>>, value: R) {
+    let Some(Row { step, entries }) = row else { return };
+    let step =
+        fixed::<R>((step >> 16) as i32) + fixed::<R>((step & 0xffff) as i32) / R::of(1 << 16);
+    let weight = value * step;
+    for (sum, &entry) in sums.iter_mut().zip(entries) {
+        *sum = *sum + weight * R::of((entry as i8).into());
     }
-    let factor = tiny::<R>(branch.scale) / larger(squares, R::of(1)).root();
+}
+
+/// A branch's outputs, before their biases.
+fn project<R: Real>(
+    model: &Model<'_>,
+    branch: Branch,
+    terms: &TermCounts,
+    tally: &Tally,
+) -> [R; WIDTH] {
+    let contents = model.contents();
+    let mut sums = [R::of(0); WIDTH];
+    let Some(tables) = contents.terms(branch) else {
+        let counts = model.counts().map(|count| tally.get(count)).enumerate();
+        for (at, count) in counts.filter(|&(_, count)| count != 0) {
+            let count = R::of(count.try_into().unwrap_or(i32::MAX));
+            let value = if contents.logarithmic { (count + R::of(1)).log() } else { count };
+            add_row(&mut sums, contents.row(branch, at), value);
+        }
+        return sums;
+    };
+    let mut squares = R::of(0);
+    let counts = terms[branch as usize].iter().zip(u16s(tables.idf)).enumerate();
+    for (at, (&count, idf)) in counts.filter(|(_, (count, _))| **count != 0) {
+        let count = R::of(count.into());
+        let frequency = if contents.logarithmic { R::of(1) + count.log() } else { count };
+        let value = frequency * R::of(idf.into());
+        squares = squares + value * value;
+        add_row(&mut sums, contents.row(branch, at), value);
+    }
+    let factor = R::of(1) / larger(squares, R::of(1)).root();
     sums.map(|sum| sum * factor)
 }
 
 /// The calibrated logit for these counts.
 pub fn logit<R: Real>(model: &Model<'_>, terms: &TermCounts, tally: &Tally) -> R {
-    let (contents, zero) = (model.contents(), R::of(0));
-    let (structure, head, mut counted) = (&contents.structure, &contents.head, [zero; WIDTH]);
-    for (count, (gain, row)) in
-        model.counts().zip(i32s(structure.gains).zip(structure.rows.as_chunks().0))
-    {
-        if tally.get(count) != 0 {
-            let value = R::of(tally.get(count).try_into().unwrap_or(i32::MAX));
-            let value = if contents.logarithmic { (value + R::of(1)).log() } else { value };
-            add_row(&mut counted, row, value * tiny(gain as u32));
-        }
-    }
-    let branches = [
-        (project_terms(&contents.words, &terms[0], contents.logarithmic), contents.words.bias),
-        (
-            project_terms(&contents.characters, &terms[1], contents.logarithmic),
-            contents.characters.bias,
-        ),
-        (counted, structure.bias),
-    ];
-    let (mut gating, mut outputs) = ([zero; 3], [zero; 3]);
-    let (mut weights, unit) =
-        (head.weights.as_chunks::<8>().0.iter(), R::of(1) / R::of(1 << head.shift));
-    for ((values, bias), output) in branches.into_iter().zip(&mut outputs) {
-        for ((value, bias), weights) in values.into_iter().zip(i32s(bias)).zip(&mut weights) {
+    let contents = model.contents();
+    let head = contents.head.scalars();
+    let unit = R::of(1) / R::of(1 << contents.head.shift);
+    let mut gating = head.gate_biases.map(fixed::<R>);
+    let mut outputs = [R::of(0); 3];
+    for (branch, output) in Branch::ALL.into_iter().zip(&mut outputs) {
+        let values = project::<R>(model, branch, terms, tally).into_iter();
+        for ((value, bias), weights) in
+            values.zip(contents.biases(branch)).zip(contents.head_weights(branch))
+        {
             let value = (value + fixed(bias)) * unit;
-            if !contents.rectified || value > zero {
-                for (sum, weight) in gating.iter_mut().chain([&mut *output]).zip(u16s(weights)) {
-                    *sum = *sum + value * R::of((weight as i16).into());
+            if !contents.rectified || value > R::of(0) {
+                for (sum, weight) in gating.iter_mut().zip(weights.gates) {
+                    *sum = *sum + value * R::of(weight.into());
                 }
+                *output = *output + value * R::of(weights.output.into());
             }
         }
     }
-    let head = head.scalars();
-    let gating: [R; 3] = core::array::from_fn(|gate| gating[gate] + fixed(head.bias[gate]));
     let top = gating.into_iter().fold(gating[0], larger);
     let [a, b, c] = gating.map(|gate| larger(gate - top, R::of(-30)).power());
-    let fused =
-        (a * outputs[0] + b * outputs[1] + c * outputs[2]) / (a + b + c) + fixed(head.bias[3]);
-    fused * fixed(head.slope) + fixed(head.offset)
+    let fused = (a * outputs[0] + b * outputs[1] + c * outputs[2]) / (a + b + c);
+    (fused + fixed(head.output_bias)) * fixed(head.slope) + fixed(head.offset)
 }

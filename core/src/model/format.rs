@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// The first bytes of every model.
 pub const MAGIC: [u8; 4] = *b"VGM\x1a";
-/// The format that this release writes.
-pub const VERSION: u16 = 1;
+/// The newest format that this release reads and writes.
+pub const VERSION: u16 = 2;
 /// No model is larger.
 pub const MAX_BYTES: usize = 40 * 1024;
 
@@ -63,9 +63,9 @@ pub struct TermBranch<'a> {
     pub gains: &'a [u8],
     /// In units of 2^-24.
     pub scale: u32,
-    /// 32 `i8` per term.
+    /// An `i8` per term and output.
     pub rows: &'a [u8],
-    /// 32 `i32`, in units of 2^-16.
+    /// An `i32` per output, in units of 2^-16.
     pub bias: &'a [u8],
 }
 
@@ -76,45 +76,21 @@ pub struct StructureBranch<'a> {
     pub counts: &'a [u8],
     /// `u32` per row: its scale, in units of 2^-32.
     pub gains: &'a [u8],
-    /// 32 `i8` per row.
+    /// An `i8` per row and output.
     pub rows: &'a [u8],
-    /// 32 `i32`, in units of 2^-16.
+    /// An `i32` per output, in units of 2^-16.
     pub bias: &'a [u8],
 }
 
 /// From the three branches' outputs to a verdict.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Head<'a> {
-    /// Four `i16` for each of the 96 branch outputs: three gate weights and the output weight.
+    /// A [`HeadWeights`](super::HeadWeights) for each output of each branch.
     pub weights: &'a [u8],
     /// The weights are in units of 2^-shift. From 4 to 16.
     pub shift: u8,
-    /// Seven `i32` in units of 2^-16: the fields of [`Scalars`].
+    /// The [`Scalars`](super::Scalars).
     pub scalars: &'a [u8],
-}
-
-/// The single numbers of a [`Head`], in units of 2^-16.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Scalars {
-    /// Of the three gates and the output.
-    pub bias: [i32; 4],
-    /// The calibrated logit is `slope * logit + offset`.
-    pub slope: i32,
-    /// See `slope`.
-    pub offset: i32,
-    /// The lowest calibrated logit that is flagged.
-    pub threshold: i32,
-}
-
-impl Head<'_> {
-    /// Reads its single numbers.
-    #[inline(never)]
-    pub fn scalars(&self) -> Scalars {
-        let mut all = [0; 7];
-        all.iter_mut().zip(super::i32s(self.scalars)).for_each(|(to, from)| *to = from);
-        let [bias @ .., slope, offset, threshold] = all;
-        Scalars { bias, slope, offset, threshold }
-    }
 }
 
 /// What a model was trained on.
@@ -141,7 +117,7 @@ pub struct LengthBaseline {
     pub slope: i32,
     /// See `slope`.
     pub offset: i32,
-    /// The lowest `n` that is flagged.
+    /// The lowest `n` that is flagged; with a negative slope, the highest.
     pub threshold: u32,
 }
 
@@ -177,30 +153,36 @@ impl<'a> Contents<'a> {
         let (&[.., v0, v1, l0, l1, l2, l3], _) =
             file.split_first_chunk::<HEADER_BYTES>().ok_or(ModelError::Truncated)?;
         let length = u32::from_le_bytes([l0, l1, l2, l3]) as usize;
-        if file.len() < length {
-            return Err(ModelError::Truncated);
-        }
-        let (sealed, crc) = file.split_last_chunk().ok_or(ModelError::Truncated)?;
-        if file.len() != length || CRC.checksum(sealed) != u32::from_le_bytes(*crc) {
+        // What follows is the padding of a flash slot.
+        let file = file.get(..length).ok_or(ModelError::Truncated)?;
+        let (sealed, crc) = file.split_last_chunk().ok_or(ModelError::Corrupt)?;
+        if length < HEADER_BYTES || CRC.checksum(sealed) != u32::from_le_bytes(*crc) {
             return Err(ModelError::Corrupt);
         }
-        match u16::from_le_bytes([v0, v1]) {
-            VERSION => {}
-            0 => return Err(ModelError::Invalid),
-            newer => return Err(ModelError::Newer(newer)),
+        let version = u16::from_le_bytes([v0, v1]);
+        if version > VERSION {
+            return Err(ModelError::Newer(version));
         }
-        match sealed.get(HEADER_BYTES..).map(postcard::take_from_bytes) {
-            Some(Ok((contents, []))) if length <= MAX_BYTES => Ok(contents),
+        match sealed.get(HEADER_BYTES..).map(postcard::take_from_bytes::<Self>) {
+            Some(Ok((contents, []))) if length <= MAX_BYTES && version == contents.version() => {
+                Ok(contents)
+            }
             _ => Err(ModelError::Invalid),
         }
+    }
+
+    /// The format that holds it: 1 at the full width, and 2 at a narrower one.
+    #[inline]
+    pub fn version(&self) -> u16 {
+        if self.width() == super::WIDTH { 1 } else { 2 }
     }
 
     /// Writes a whole file into `buffer`, or returns `None` if it exceeds [`MAX_BYTES`].
     pub fn encode<'b>(&self, buffer: &'b mut [u8; MAX_BYTES]) -> Option<&'b [u8]> {
         let (front, back) = buffer.split_at_mut_checked(HEADER_BYTES)?;
         let length = HEADER_BYTES + postcard::to_slice(self, back).ok()?.len() + 4;
-        let (version, length_bytes) = (VERSION.to_le_bytes(), (length as u32).to_le_bytes());
-        postcard::to_slice(&(MAGIC, version, length_bytes), front).ok()?;
+        let header = (MAGIC, self.version().to_le_bytes(), (length as u32).to_le_bytes());
+        postcard::to_slice(&header, front).ok()?;
         let file = buffer.get_mut(..length)?;
         let (sealed, crc) = file.split_last_chunk_mut()?;
         *crc = CRC.checksum(sealed).to_le_bytes();

@@ -5,6 +5,9 @@
 
 pub mod format;
 pub mod vocabulary;
+pub(crate) mod weights;
+
+pub use weights::{Branch, HeadWeights, Row, Scalars};
 
 use crate::text::TextMode;
 use crate::{Count, Logit, Score, Scorer};
@@ -12,7 +15,7 @@ use format::{Contents, TermBranch};
 
 /// The most terms in each vocabulary.
 pub const TERMS: usize = 400;
-/// The number of outputs of each branch.
+/// The most outputs of each branch. A model may have a half, a quarter or an eighth as many.
 pub const WIDTH: usize = 32;
 
 /// The bytes of the model that ships with vulngate, trained on PrimeVul.
@@ -72,7 +75,7 @@ impl Model<'static> {
 }
 
 impl<'a> Model<'a> {
-    /// Checks a model file, at any alignment.
+    /// Checks a model file, at any alignment. Bytes after its end are ignored.
     #[inline(never)]
     pub fn from_bytes(file: &'a [u8]) -> Result<Self, ModelError> {
         let contents = Contents::decode(file)?;
@@ -82,15 +85,17 @@ impl<'a> Model<'a> {
             return Err(ModelError::UnknownFeature);
         }
         let rows = structure.counts.len();
-        let consistent = term_tables_agree(words)
-            && term_tables_agree(characters)
+        let width = contents.width();
+        let consistent = matches!(width, 4 | 8 | 16 | WIDTH)
+            && term_tables_agree(words, width)
+            && term_tables_agree(characters, width)
             && rows <= Count::ALL.len()
             && structure.gains.len() == 4 * rows
-            && structure.rows.len() == WIDTH * rows
-            && structure.bias.len() == 4 * WIDTH
-            && head.weights.len() == 3 * WIDTH * 8
+            && structure.rows.len() == width * rows
+            && structure.bias.len() == 4 * width
+            && head.weights.len() == 3 * width * HeadWeights::BYTES
             && (4..=16).contains(&head.shift)
-            && head.scalars.len() == 4 * 7
+            && head.scalars.len() == Scalars::BYTES
             && vocabulary::is_consistent(&contents);
         if !consistent {
             return Err(ModelError::Invalid);
@@ -125,12 +130,12 @@ impl<'a> Model<'a> {
     }
 }
 
-fn term_tables_agree(branch: &TermBranch<'_>) -> bool {
+fn term_tables_agree(branch: &TermBranch<'_>, width: usize) -> bool {
     let terms = branch.gains.len();
     terms <= TERMS
         && branch.idf.len() == 2 * terms
-        && branch.rows.len() == WIDTH * terms
-        && branch.bias.len() == 4 * WIDTH
+        && branch.rows.len() == width * terms
+        && branch.bias.len() == 4 * width
 }
 
 /// Reads a table of `u16`.

@@ -15,6 +15,9 @@ use vulngate_core::{Cue, Damage, Function, Model, Scanner, Score};
 
 const DEFAULT_MODEL: &[u8] = include_bytes!("../golden/v1-default.vgm");
 const PAPER_MODEL: &[u8] = include_bytes!("../golden/v1-paper.vgm");
+/// Of format 2.
+const NARROW_MODELS: [&[u8]; 2] =
+    [include_bytes!("../golden/v2-standard.vgm"), include_bytes!("../golden/v2-small.vgm")];
 
 /// One model for each text mode.
 fn models() -> &'static [Model<'static>; 2] {

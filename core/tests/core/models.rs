@@ -1,4 +1,4 @@
-use crate::{DEFAULT_MODEL, PAPER_MODEL, models, seeded, soup};
+use crate::{DEFAULT_MODEL, NARROW_MODELS, PAPER_MODEL, models, seeded, soup};
 use proptest::prelude::*;
 use vulngate_core::model::format::{Contents, MAX_BYTES};
 use vulngate_core::{BUILTIN_MODEL, Model, ModelError};
@@ -24,10 +24,11 @@ fn each_kind_of_bad_file_gets_its_own_error() {
     for len in [0, 3, 9, 10, 500, DEFAULT_MODEL.len() - 1] {
         assert_eq!(error(&DEFAULT_MODEL[..len]), Some(ModelError::Truncated));
     }
-    assert_eq!(error(&[DEFAULT_MODEL, b"\n"].concat()), Some(ModelError::Corrupt));
+    let cut_in_a_slot = [&DEFAULT_MODEL[..500], &[0xff; MAX_BYTES]].concat();
+    assert_eq!(error(&cut_in_a_slot), Some(ModelError::Corrupt));
     let mut newer = DEFAULT_MODEL.to_vec();
-    newer[4] = 2;
-    assert_eq!(error(&reseal(newer)), Some(ModelError::Newer(2)));
+    newer[4] = 3;
+    assert_eq!(error(&reseal(newer)), Some(ModelError::Newer(3)));
     let contents = *models()[0].contents();
     assert_eq!(
         error(&encode(&Contents { text_mode: 9, ..contents })),
@@ -52,6 +53,28 @@ fn a_model_is_read_at_any_alignment_and_written_back_unchanged() {
     }
 }
 
+#[test]
+fn a_model_loads_from_a_padded_slot() {
+    for padding in [0, 0xff] {
+        let slot = [BUILTIN_MODEL, &[padding; MAX_BYTES]].concat();
+        assert_eq!(encode(Model::from_bytes(&slot).unwrap().contents()), BUILTIN_MODEL);
+    }
+}
+
+#[test]
+fn the_version_must_be_that_of_the_width() {
+    for (bytes, wrong) in [(DEFAULT_MODEL, 0), (DEFAULT_MODEL, 2), (NARROW_MODELS[0], 1)] {
+        let mut file = bytes.to_vec();
+        file[4] = wrong;
+        assert_eq!(error(&reseal(file)), Some(ModelError::Invalid));
+    }
+}
+
+/// One model of each width and text mode that a release has written.
+fn any_model() -> impl Strategy<Value = &'static [u8]> {
+    (0..4usize).prop_map(|at| [DEFAULT_MODEL, PAPER_MODEL, NARROW_MODELS[0], NARROW_MODELS[1]][at])
+}
+
 proptest! {
     #![proptest_config(seeded(400))]
 
@@ -63,9 +86,9 @@ proptest! {
     }
 
     #[test]
-    fn senseless_bytes_under_a_right_crc_cannot_panic(changes in prop::collection::vec((10..PAPER_MODEL.len(), any::<u8>()), 1..4), paper: bool, text in soup()) {
-        let mut file = if paper { PAPER_MODEL } else { DEFAULT_MODEL }.to_vec();
-        changes.into_iter().for_each(|(at, byte)| file[at] = byte);
+    fn senseless_bytes_under_a_right_crc_cannot_panic(changes in prop::collection::vec((10..MAX_BYTES, any::<u8>()), 1..4), model in any_model(), text in soup()) {
+        let mut file = model.to_vec();
+        changes.into_iter().for_each(|(at, byte)| file[at % model.len()] = byte);
         if let Ok(model) = Model::from_bytes(&reseal(file)) {
             prop_assert!(model.score(&text).probability.0 <= 65_536);
             #[cfg(feature = "std")]
@@ -75,9 +98,9 @@ proptest! {
 
     /// Tests run with overflow checks, so this tries the stated bounds at their edges.
     #[test]
-    fn extreme_weights_cannot_overflow(fills in prop::collection::vec(prop::sample::select(vec![0u8, 1, 0x7f, 0x80, 0xff]), 9), logarithmic: bool, count in prop::sample::select(vec![1, 300, u16::MAX]), text in soup()) {
+    fn extreme_weights_cannot_overflow(fills in prop::collection::vec(prop::sample::select(vec![0u8, 1, 0x7f, 0x80, 0xff]), 9), model in any_model(), logarithmic: bool, count in prop::sample::select(vec![1, 300, u16::MAX]), text in soup()) {
         let fills: Vec<_> = fills.into_iter().map(|byte| vec![byte; MAX_BYTES]).collect();
-        let mut contents = Contents { logarithmic, rectified: !logarithmic, ..*models()[0].contents() };
+        let mut contents = Contents { logarithmic, rectified: !logarithmic, ..*Model::from_bytes(model).unwrap().contents() };
         let Contents { words, structure, head, .. } = &mut contents;
         (words.scale, head.shift) = (u32::from_le_bytes([fills[0][0]; 4]), 4);
         let tables = [&mut words.idf, &mut words.gains, &mut words.rows, &mut words.bias, &mut structure.gains, &mut structure.rows, &mut head.weights, &mut head.scalars];

@@ -30,6 +30,8 @@ pub mod rows {
 pub struct Network {
     /// As [`rows`] lays them out.
     pub weights: Vec<Vector>,
+    /// How many outputs of each branch are in use. The weights of the others are zero, and stay so.
+    pub width: usize,
     /// Whether each branch ends in a ReLU.
     pub rectified: bool,
     /// Whether the gate is trained. If not, its weights stay zero, and it averages.

@@ -1,7 +1,7 @@
 //! The real numbers that a model's integers stand for.
 
 use super::network::{Network, rows};
-use vulngate_core::model::{i32s, u16s};
+use vulngate_core::model::{Branch, Row};
 use vulngate_core::{Model, ONE, WIDTH};
 
 /// A real number in units of 2^-16.
@@ -19,39 +19,31 @@ impl Network {
     pub fn stored(model: &Model<'_>) -> Network {
         let contents = model.contents();
         let mut weights = vec![[0.0; WIDTH]; rows::ALL];
-        let term_steps = |branch: &vulngate_core::model::format::TermBranch<'_>| -> Vec<f32> {
-            branch.gains.iter().map(|&gain| f32::from(gain) * branch.scale as f32).collect()
-        };
-        let (words, characters, counts) =
-            (&contents.words, &contents.characters, &contents.structure);
-        let branches = [
-            (term_steps(words), words.rows, words.bias),
-            (term_steps(characters), characters.rows, characters.bias),
-            (i32s(counts.gains).map(|gain| gain as u32 as f32).collect(), counts.rows, counts.bias),
-        ];
-        for (branch, (steps, entries, bias)) in branches.into_iter().enumerate() {
-            let projection = weights[rows::PROJECTION[branch]..].iter_mut();
-            for ((row, step), entries) in projection.zip(steps).zip(entries.as_chunks::<WIDTH>().0)
+        let scalars = contents.head.scalars();
+        let real = |weight: i16| f32::from(weight) / (1 << contents.head.shift) as f32;
+        for (number, branch) in Branch::ALL.into_iter().enumerate() {
+            let stored = (0..).map_while(|at| contents.row(branch, at));
+            for (row, Row { step, entries }) in
+                weights[rows::PROJECTION[number]..].iter_mut().zip(stored)
             {
-                *row = entries.map(|entry| f32::from(entry as i8) * step / 2f32.powi(32));
+                for (weight, &entry) in row.iter_mut().zip(entries) {
+                    *weight = f32::from(entry as i8) * step as f32 / 2f32.powi(32);
+                }
             }
-            weights[rows::BIAS + branch]
-                .iter_mut()
-                .zip(i32s(bias))
-                .for_each(|(to, bias)| *to = to_real(bias) as f32);
-        }
-        for (at, weight) in u16s(contents.head.weights).enumerate() {
-            let (branch, column, role) = (at / 4 / WIDTH, at / 4 % WIDTH, at % 4);
-            let weight = f32::from(weight as i16) / (1 << contents.head.shift) as f32;
-            match role {
-                3 => weights[rows::OUTPUT + branch][column] = weight / 3.0,
-                gate => weights[rows::GATE + 3 * gate + branch][column] = weight,
+            let outputs = contents.biases(branch).zip(contents.head_weights(branch));
+            for (column, (bias, head)) in outputs.enumerate() {
+                weights[rows::BIAS + number][column] = to_real(bias) as f32;
+                weights[rows::OUTPUT + number][column] = real(head.output) / 3.0;
+                for (gate, weight) in head.gates.into_iter().enumerate() {
+                    weights[rows::GATE + 3 * gate + number][column] = real(weight);
+                }
             }
+            weights[rows::SCALARS][number] = to_real(scalars.gate_biases[number]) as f32;
         }
-        weights[rows::SCALARS][..4]
-            .copy_from_slice(&contents.head.scalars().bias.map(|bias| to_real(bias) as f32));
+        weights[rows::SCALARS][rows::OUTPUT_BIAS] = to_real(scalars.output_bias) as f32;
         Network {
             weights,
+            width: contents.width(),
             rectified: contents.rectified,
             gated: true,
             own_outputs: true,

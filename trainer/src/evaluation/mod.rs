@@ -5,6 +5,8 @@ pub(crate) mod calibrate;
 pub mod length;
 mod lines;
 pub(crate) mod metrics;
+#[cfg(test)]
+mod tests;
 mod triage;
 
 pub(crate) use bootstrap::Bootstrap;

@@ -10,7 +10,7 @@ use super::logistic::sigmoid;
 use super::network::adamw::{BATCH, Course, STAGES, mean_logit};
 use super::network::initial;
 use super::partition::Partition;
-use super::recipe::Recipe;
+use super::recipe::{Recipe, Size};
 use crate::data::{Example, labels};
 use crate::evaluation::{Calibration, Metrics, Prediction};
 use crate::random;
@@ -36,8 +36,8 @@ pub(crate) fn train(
     let labels = &labels(examples);
     let pairs = &pair_inputs(features, examples, recipe);
     let prevalence = labels.iter().filter(|&&label| label).count() as f32 / labels.len() as f32;
-    let train = |course: &Course<'_>, name: &str| {
-        let mut network = initial(features, recipe, name);
+    let train = |course: &Course<'_>, name: &str, size| {
+        let mut network = initial(features, &Recipe { size, ..recipe.clone() }, name);
         // TF-IDF rows have unit norm, which leaves their projections small beside the counts'.
         let projections = network.weights[rows::PROJECTION[0]..].as_flattened_mut();
         projections.iter_mut().for_each(|weight| *weight *= 3.0);
@@ -59,11 +59,13 @@ pub(crate) fn train(
         dropout: 0.3,
         teachers: &[],
     };
+    // Only what ships needs to be narrow.
+    let size = if recipe.teachers == 0 { recipe.size } else { Size::Wide };
     let networks = recipe.teachers.max(1);
     progress.stage("training the teachers", networks * teaching.steps);
     let teachers: Vec<_> = (0..networks)
         .into_par_iter()
-        .map(|number| train(&teaching, &format!("teacher {number}")))
+        .map(|number| train(&teaching, &format!("teacher {number}"), size))
         .collect::<Result<_, _>>()?;
     let mut teachers = best_stage(&teachers, features, partition.validation());
     if recipe.teachers == 0 {
@@ -79,7 +81,7 @@ pub(crate) fn train(
         ..teaching
     };
     progress.stage("training the student", learning.steps);
-    Ok(train(&learning, "student")?.swap_remove(STAGES.len() - 1))
+    Ok(train(&learning, "student", recipe.size)?.swap_remove(STAGES.len() - 1))
 }
 
 /// The teachers as they were when their mean, once calibrated, fitted the validation rows best.

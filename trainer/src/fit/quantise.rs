@@ -8,6 +8,7 @@ use vulngate_core::model::format::{
     Contents, Head, MAX_BYTES, Provenance, StructureBranch, TermBranch,
 };
 use vulngate_core::model::vocabulary::{BUCKETS, FILTER_BYTES, Probe};
+use vulngate_core::model::{HeadWeights, Scalars};
 use vulngate_core::text::PADDING;
 use vulngate_host::float::{Network, Vector, rows, to_fixed};
 
@@ -33,14 +34,18 @@ pub(crate) fn encode(
     let counts: Vec<_> = features.extractor.counts.iter().map(|&count| count as u8).collect();
     let [gains, structure_rows, bias] = structure_tables(features, network);
     let (weights, shift) = head_weights(network);
-    let scalars = network.weights[rows::SCALARS];
-    // A gate this far below the others is shut.
-    let scalar = |at: usize| match network.branches.get(at) {
-        Some(false) => i32::MIN,
-        _ => to_fixed(scalars[at].into()),
+    let biases = network.weights[rows::SCALARS].map(|bias| to_fixed(bias.into()));
+    let scalars = Scalars {
+        // A gate this far below the others is shut.
+        gate_biases: std::array::from_fn(
+            |at| if network.branches[at] { biases[at] } else { i32::MIN },
+        ),
+        output_bias: biases[rows::OUTPUT_BIAS],
+        slope: to_fixed(calibration.slope),
+        offset: to_fixed(calibration.offset),
+        threshold,
     };
-    let verdict = [to_fixed(calibration.slope), to_fixed(calibration.offset), threshold];
-    let (scalars, mut recorded) = ((0..4).map(scalar).chain(verdict), [0; 256]);
+    let mut recorded = [0; 256];
     let contents = Contents {
         text_mode: features.extractor.mode as u8,
         logarithmic: features.extractor.logarithmic,
@@ -56,11 +61,7 @@ pub(crate) fn encode(
             rows: &structure_rows,
             bias: &bias,
         },
-        head: Head {
-            weights: &weights,
-            shift,
-            scalars: &scalars.flat_map(i32::to_le_bytes).collect::<Vec<_>>(),
-        },
+        head: Head { weights: &weights, shift, scalars: &scalars.bytes().collect::<Vec<_>>() },
         provenance: provenance.encode(&mut recorded).ok_or(FitError::TooLarge)?,
     };
     contents.encode(&mut [0; MAX_BYTES]).map(Vec::from).ok_or(FitError::TooLarge)
@@ -79,13 +80,13 @@ fn largest(values: &[f32]) -> f64 {
     values.iter().fold(0.0, |top, value| value.abs().max(top)).into()
 }
 
-/// A row as multiples of `step`.
-fn round_row(row: &Vector, step: f64) -> [u8; WIDTH] {
-    row.map(|weight| (f64::from(weight) / step).round() as i8 as u8)
+/// The first `width` weights of a row, as multiples of `step`.
+fn round_row(row: &Vector, step: f64, width: usize) -> Vec<u8> {
+    row[..width].iter().map(|&weight| (f64::from(weight) / step).round() as i8 as u8).collect()
 }
 
-fn bias_table(bias: [f64; WIDTH]) -> Vec<u8> {
-    bias.into_iter().flat_map(|bias| to_fixed(bias).to_le_bytes()).collect()
+fn bias_table(bias: [f64; WIDTH], width: usize) -> Vec<u8> {
+    bias[..width].iter().flat_map(|&bias| to_fixed(bias).to_le_bytes()).collect()
 }
 
 struct TermTables {
@@ -114,7 +115,9 @@ impl TermTables {
         let first_term =
             |at| vocabulary.terms.partition_point(|term| probe(term).bucket_number() < at) as u16;
         let idf = vocabulary.idf.iter().map(|idf| (idf * 4096.0).round() as u16);
-        let rows = projection.iter().map(|row| round_row(row, f64::from(gain(row)) * gain_step));
+        let rows = projection
+            .iter()
+            .map(|row| round_row(row, f64::from(gain(row)) * gain_step, network.width));
         let mut filter = [0; FILTER_BYTES];
         for (byte, bit) in vocabulary.terms.iter().map(|term| probe(term).filter_bit()) {
             filter[byte] |= 1 << bit;
@@ -126,7 +129,7 @@ impl TermTables {
             gains: projection.iter().map(gain).collect(),
             scale: scale as u32,
             rows: rows.flatten().collect(),
-            bias: bias_table(bias.map(f64::from)),
+            bias: bias_table(bias.map(f64::from), network.width),
         }
     }
 
@@ -139,33 +142,42 @@ impl TermTables {
 /// Gains, rows and bias.
 fn structure_tables(features: &Features, network: &Network) -> [Vec<u8>; 3] {
     let (projection, bias) = branch_weights(network, 2, features.scales.len());
-    let (mut gains, mut rows, mut bias) = (Vec::new(), Vec::new(), bias.map(f64::from));
+    let mut gains = Vec::new();
+    let mut rows = Vec::new();
+    let mut bias = bias.map(f64::from);
     for (row, scale) in projection.iter().zip(&features.scales) {
-        let (units, deviation) = (2f64.powi(32), f64::from(scale.deviation));
+        let units = 2f64.powi(32);
+        let deviation = f64::from(scale.deviation);
         let gain = (largest(row) / 127.0 / deviation * units).ceil().max(1.0) as u32;
         let step = f64::from(gain) / units;
-        let rounded = round_row(row, step * deviation);
+        let rounded = round_row(row, step * deviation, network.width);
         // The mean is folded in after rounding, so the rounding error is centred like the count.
-        for (bias, entry) in bias.iter_mut().zip(rounded) {
+        for (bias, &entry) in bias.iter_mut().zip(&rounded) {
             *bias -= f64::from(entry as i8) * step * f64::from(scale.mean);
         }
         gains.extend(gain.to_le_bytes());
         rows.extend(rounded);
     }
-    [gains, rows, bias_table(bias)]
+    [gains, rows, bias_table(bias, network.width)]
 }
 
 /// The weights, and the most fraction bits that they all fit in.
 fn head_weights(network: &Network) -> (Vec<u8>, u8) {
-    let weights = &network.weights;
     let mut all = Vec::new();
-    for (branch, at) in (0..3).flat_map(|branch| (0..WIDTH).map(move |at| (branch, at))) {
+    for branch in 0..3 {
         let (row, factor) = network.output(branch);
-        all.extend((0..3).map(|gate| weights[rows::GATE + 3 * gate + branch][at]));
-        all.push(factor * weights[row][at]);
+        for column in 0..network.width {
+            let gate = |gate: usize| network.weights[rows::GATE + 3 * gate + branch][column];
+            all.push(([0, 1, 2].map(gate), factor * network.weights[row][column]));
+        }
     }
-    let fits = |shift: &u8| largest(&all) * f64::from(1 << shift) <= f64::from(i16::MAX);
-    let shift = (4..=16).rev().find(fits).unwrap_or(4);
-    let rounded = all.iter().map(|weight| (weight * (1 << shift) as f32).round() as i16);
-    (rounded.flat_map(i16::to_le_bytes).collect(), shift)
+    let top = all.iter().map(|(gates, output)| largest(gates).max(output.abs().into()));
+    let top = top.fold(0.0, f64::max);
+    let shift = (4..=16).rev().find(|shift| top * f64::from(1 << shift) <= f64::from(i16::MAX));
+    let shift = shift.unwrap_or(4);
+    let round = |weight: f32| (weight * (1 << shift) as f32).round() as i16;
+    let stored = all
+        .iter()
+        .map(|&(gates, output)| HeadWeights { gates: gates.map(round), output: round(output) });
+    (stored.flat_map(HeadWeights::bytes).collect(), shift)
 }

@@ -1,7 +1,8 @@
 //! A recipe is data: the settings of the one trainer.
 
-use vulngate_core::Count;
+use vulngate_core::model::format::MAX_BYTES;
 use vulngate_core::text::TextMode;
+use vulngate_core::{Count, WIDTH};
 
 /// How a model is fitted.
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub struct Recipe {
     pub logarithmic: bool,
     /// The structural branch's inputs.
     pub counts: Vec<Count>,
+    /// How large the model is.
+    pub size: Size,
     /// How the vocabularies are chosen.
     pub selection: Selection,
     /// How the weights are found.
@@ -33,6 +36,37 @@ pub struct Recipe {
     pub branches: [bool; 3],
     /// The source of every random choice.
     pub seed: u64,
+}
+
+/// How large a model is. Every size has 400 word terms and 400 character terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    /// Branches of 4 outputs, in at most 16 KiB.
+    Small,
+    /// Branches of 16 outputs, in at most 28 KiB.
+    Standard,
+    /// The paper's branches of 32 outputs, in at most 40 KiB.
+    Wide,
+}
+
+impl Size {
+    /// The outputs of each branch.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Small => WIDTH / 8,
+            Self::Standard => WIDTH / 2,
+            Self::Wide => WIDTH,
+        }
+    }
+
+    /// No model of this size is larger.
+    pub fn max_bytes(self) -> usize {
+        match self {
+            Self::Small => 16 * 1024,
+            Self::Standard => 28 * 1024,
+            Self::Wide => MAX_BYTES,
+        }
+    }
 }
 
 /// How a vocabulary is chosen.
@@ -73,7 +107,7 @@ pub enum Fusion {
     Concatenate,
 }
 
-/// Counts that mirror another, or that a word term tells as well. Each would cost 37 bytes.
+/// Counts that mirror another, or that a word term tells as well.
 const REDUNDANT: &[Count] =
     &[Count::BlockEnds, Count::ParenEnds, Count::OtherMarks, Count::OtherKeywords, Count::Elses];
 
@@ -88,6 +122,7 @@ impl Recipe {
             text_mode: TextMode::Raw,
             logarithmic: false,
             counts: Count::ALL[..Count::Numbers as usize].to_vec(),
+            size: Size::Wide,
             selection: Selection::Frequent,
             optimiser: Optimiser::FullBatch,
             teachers: 0,
@@ -120,6 +155,7 @@ impl Default for Recipe {
                 .copied()
                 .filter(|count| !REDUNDANT.contains(count))
                 .collect(),
+            size: Size::Standard,
             selection: Selection::Informative,
             optimiser: Optimiser::AdamW,
             teachers: 8,

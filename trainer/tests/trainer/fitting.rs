@@ -1,16 +1,22 @@
 use crate::{examples, fitted, surrogate};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use vulngate_core::{IndexedModel, Model};
+use vulngate_host::Step;
 use vulngate_host::float::to_real;
 use vulngate_scan::explain::Explainer;
 use vulngate_trainer::evaluation::{Metrics, predict};
-use vulngate_trainer::fit::{Partition, Prepared};
+use vulngate_trainer::fit::recipe::Size;
+use vulngate_trainer::fit::{FitError, Partition, Prepared, fit};
 use vulngate_trainer::study::diagnostics::Rounding;
 use vulngate_trainer::{Progress, Recipe};
 
 #[test]
 fn both_recipes_learn_and_survive_rounding() {
     let (rows, unseen) = (surrogate(600, 1), surrogate(300, 2));
-    for recipe in [Recipe::paper(), Recipe::default()] {
+    for recipe in
+        [Recipe::paper(), Recipe::default(), Recipe { size: Size::Small, ..Recipe::default() }]
+    {
         let partition = Partition::new(&examples(&rows), None, 1).unwrap();
         let prepared = Prepared::fit(&partition, &recipe, &Progress::hidden()).unwrap();
         let fitted = prepared.train(&recipe, &Progress::hidden()).unwrap();
@@ -22,6 +28,7 @@ fn both_recipes_learn_and_survive_rounding() {
             Metrics::of(&predictions),
             Rounding::of(&fitted, &prepared.features.transform(&examples(&unseen)), &predictions),
         );
+        assert!(fitted.bytes.len() <= recipe.size.max_bytes());
         assert!(metrics.f1 > 0.97 && metrics.brier < 0.02, "{}: {metrics:?}", recipe.name);
         // Separable classes get far larger logits than real code does, and the error grows with them.
         let largest = predictions.iter().fold(0.0, |top: f64, p| top.max(p.score.abs()));
@@ -46,6 +53,49 @@ fn the_bytes_depend_on_the_seed_and_not_on_the_threads() {
         };
         let first = on(1, 7);
         assert!(first == on(3, 7) && first != on(3, 8), "{}", recipe.name);
+    }
+}
+
+#[test]
+fn each_setting_of_the_default_recipe_can_be_turned_off() {
+    let rows = surrogate(200, 3);
+    let full = Recipe { teachers: 2, ..Recipe::default() };
+    let with_all = fitted(&rows, &full).bytes;
+    for recipe in [
+        Recipe { rectified: false, ..full.clone() },
+        Recipe { teachers: 0, ..full.clone() },
+        Recipe { generated_pairs: 0, ..full.clone() },
+    ] {
+        let bytes = fitted(&rows, &recipe).bytes;
+        let model = IndexedModel::new(Model::from_bytes(&bytes).unwrap());
+        let weights = Model::from_bytes(&with_all).unwrap().contents().words.rows;
+        assert_ne!(model.model().contents().words.rows, weights);
+        assert!(Metrics::of(&predict(&model, &examples(&surrogate(200, 4)))).roc_auc > 0.95);
+    }
+}
+
+#[test]
+fn a_fit_gives_up_in_whichever_stage_it_is_stopped() {
+    let rows = surrogate(200, 3);
+    let partition = Partition::new(&examples(&rows), None, 1).unwrap();
+    for (recipe, stage) in [
+        (Recipe::paper(), "counting terms"),
+        (Recipe::paper(), "training"),
+        (Recipe::default(), "choosing terms"),
+        (Recipe::default(), "training the teachers"),
+    ] {
+        let job = Arc::new(OnceLock::<Progress>::new());
+        let steps_after = Arc::new(AtomicUsize::new(0));
+        let progress = Progress::new({
+            let (job, steps_after) = (job.clone(), steps_after.clone());
+            move |step| match step {
+                Step::Stage { name, .. } if name == stage => job.wait().stop(),
+                _ => drop(steps_after.fetch_add(job.wait().is_stopped().into(), Ordering::Relaxed)),
+            }
+        });
+        job.get_or_init(|| progress.muted());
+        assert!(matches!(fit(&partition, &recipe, &progress), Err(FitError::Stopped)), "{stage}");
+        assert_eq!(steps_after.load(Ordering::Relaxed), 0, "{stage}");
     }
 }
 

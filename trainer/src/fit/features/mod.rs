@@ -10,10 +10,10 @@ use crate::fit::error::{FitError, check_stop};
 use crate::fit::recipe::Recipe;
 use crate::fit::recipe::Selection;
 use rayon::prelude::*;
-use vulngate_core::model::format::MAX_BYTES;
+use vulngate_core::model::HeadWeights;
 use vulngate_core::model::vocabulary::{BUCKETS, FILTER_BYTES, Probe};
 use vulngate_core::text::{Reader, TextMode};
-use vulngate_core::{Count, Counter, TERMS, TermIndex, WIDTH};
+use vulngate_core::{Count, Counter, TERMS, TermIndex};
 use vulngate_host::Progress;
 use vulngate_host::float::{Input, Sparse, Vector, frequency, normalise, structure};
 
@@ -68,7 +68,7 @@ impl Features {
             Selection::Informative => informative::most_informative(examples, recipe, progress),
         };
         check_stop(progress)?;
-        let terms = arrange(ranked, room_for_words(recipe.counts.len()));
+        let terms = arrange(ranked, room_for_words(recipe));
         let [words, characters] = terms.each_ref().map(|terms| terms.iter().map(Vec::as_slice));
         let extractor = Extractor {
             mode: recipe.text_mode,
@@ -137,14 +137,15 @@ impl Extractor {
     }
 }
 
-/// The bytes left for the text of word terms in a model with so many structural counts.
-fn room_for_words(counts: usize) -> usize {
+/// The bytes left for the text of word terms in a model of this recipe.
+fn room_for_words(recipe: &Recipe) -> usize {
+    let width = recipe.size.width();
     let term_tables =
-        2 * (FILTER_BYTES + 2 * (BUCKETS + 1) + TERMS * (2 + 1 + WIDTH)) + (2 + 5) * TERMS;
-    let structure = counts * (1 + 4 + WIDTH);
-    let head = 3 * WIDTH * (4 + 8);
+        2 * (FILTER_BYTES + 2 * (BUCKETS + 1) + TERMS * (2 + 1 + width)) + (2 + 5) * TERMS;
+    let structure = recipe.counts.len() * (1 + 4 + width);
+    let head = 3 * width * (4 + HeadWeights::BYTES);
     let lengths_and_provenance = 320;
-    MAX_BYTES - term_tables - structure - head - lengths_and_provenance
+    recipe.size.max_bytes() - term_tables - structure - head - lengths_and_provenance
 }
 
 /// Keeps the best terms that a model has room for, in its order.

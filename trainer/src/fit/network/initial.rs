@@ -26,8 +26,11 @@ pub(crate) fn initial(features: &Features, recipe: &Recipe, purpose: &str) -> Ne
     for (vocabulary, first) in features.vocabularies.iter().zip(rows::PROJECTION) {
         weights[first..][..vocabulary.terms.len()].copy_from_slice(&vocabulary.projection);
     }
+    let width = recipe.size.width();
+    weights.iter_mut().for_each(|row| row[width..].fill(0.0));
     Network {
         weights,
+        width,
         rectified: recipe.rectified,
         gated,
         own_outputs: recipe.fusion == Fusion::Concatenate,

@@ -27,7 +27,8 @@ fn gradients_match_finite_differences() {
         let (mut rng, label) = (random::seeded(seed, "test"), (seed % 2) as f32);
         let mut weights = vec![[0.0; WIDTH]; rows::ALL];
         weights.as_flattened_mut().fill_with(|| 0.2 * random::gaussian(&mut rng));
-        let mut network = Network { weights, rectified, gated, own_outputs, branches };
+        let mut network =
+            Network { weights, width: WIDTH, rectified, gated, own_outputs, branches };
         let hidden = network.project_all(&input);
         let mut gradient = vec![[0.0; WIDTH]; rows::ALL];
         let pass = network.forward(hidden);
