@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
 use vulngate_host::source::MAX_BYTES;
+use vulngate_host::text::plain;
 
 impl Repository {
     /// A blob's bytes, or `None` if a partial clone lacks it. Each thread keeps one git process
@@ -13,10 +14,22 @@ impl Repository {
     ///
     /// A blob past [`MAX_BYTES`] is cut one byte after that, and so still too large to decode.
     pub fn blob(&self, id: ObjectId) -> Result<Option<Vec<u8>>, GitError> {
+        self.object(id.to_string().as_bytes())
+    }
+
+    /// The same, for the file that a commit has at this path.
+    pub(crate) fn file(&self, commit: ObjectId, path: &[u8]) -> Result<Option<Vec<u8>>, GitError> {
+        if path.contains(&b'\n') {
+            return Ok(None);
+        }
+        self.object(&[format!("{commit}:").as_bytes(), path].concat())
+    }
+
+    fn object(&self, name: &[u8]) -> Result<Option<Vec<u8>>, GitError> {
         let idle = || self.readers.0.lock().unwrap_or_else(PoisonError::into_inner);
         let reader = idle().pop();
         let mut reader = reader.map_or_else(|| Reader::start(&self.location), Ok)?;
-        let blob = reader.read(id)?;
+        let blob = reader.read(name)?;
         idle().push(reader);
         Ok(blob)
     }
@@ -41,11 +54,12 @@ impl Reader {
         Ok(Self { child, requests, replies })
     }
 
-    fn read(&mut self, id: ObjectId) -> Result<Option<Vec<u8>>, GitError> {
-        let corrupt = || GitError::Failed(format!("object {id} cannot be read"));
-        self.requests.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        self.replies.read_line(&mut header)?;
+    fn read(&mut self, name: &[u8]) -> Result<Option<Vec<u8>>, GitError> {
+        let corrupt = || GitError::Failed(format!("object {} cannot be read", plain(name)));
+        self.requests.write_all(&[name, b"\n"].concat())?;
+        let mut header = Vec::new();
+        self.replies.read_until(b'\n', &mut header)?;
+        let header = String::from_utf8_lossy(&header);
         let size: u64 = match header.split_whitespace().last().ok_or_else(corrupt)? {
             "missing" => return Ok(None),
             size => size.parse().map_err(|_| GitError::Garbled)?,

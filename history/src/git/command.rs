@@ -27,6 +27,9 @@ pub enum GitError {
     /// Git printed something that its manual does not describe.
     #[error("cannot understand git's output")]
     Garbled,
+    /// The job's [`Progress`](vulngate_host::Progress) asked for it.
+    #[error("stopped")]
+    Stopped,
 }
 
 /// What points git at one repository, as it does for a hook.

@@ -4,10 +4,12 @@
 mod blobs;
 mod command;
 mod id;
+mod log;
 mod repository;
 mod tree;
 
 pub use command::GitError;
 pub use id::ObjectId;
+pub use log::{Commit, FileChange};
 pub use repository::Repository;
 pub use tree::{Entry, Index, Mode};

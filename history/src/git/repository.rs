@@ -45,8 +45,7 @@ impl Repository {
     }
 
     fn is_below(&self, top: &Path) -> bool {
-        let root = self.work_tree().unwrap_or(&self.git_dir);
-        root != top && root.starts_with(top)
+        self.root() != top && self.root().starts_with(top)
     }
 
     fn at(location: Location) -> Result<Self, GitError> {
@@ -59,6 +58,13 @@ impl Repository {
         let work_tree = match inside {
             b"true" => Some(folder(&location.run(&["rev-parse", "--show-toplevel"], b"")?)?),
             _ => None,
+        };
+        // Some commands see only what is below the folder that they start in.
+        let location = match (location, &work_tree) {
+            (Location::Folder(_), Some(top)) if top.join(".git").exists() => {
+                Location::Folder(top.clone())
+            }
+            (location, _) => location,
         };
         Ok(Self {
             git_dir: folder(git_dir)?,
@@ -96,6 +102,57 @@ impl Repository {
         };
         // In two steps, because `:/text` would take the suffix as part of its text.
         verify(revision)?.map_or(Ok(None), |object| verify(&format!("{object}^{{commit}}")))
+    }
+
+    /// The object that each name stands for, if the clone has it. No name may hold a line end.
+    pub(crate) fn look_up(
+        &self,
+        names: impl Iterator<Item = String>,
+    ) -> Result<Vec<Option<ObjectId>>, GitError> {
+        let input: String = names.map(|name| name + "\n").collect();
+        let arguments = ["cat-file", "--batch-check=%(objectname)", "--buffer"];
+        let found = self.location.run(&arguments, input.as_bytes())?;
+        Ok(found.lines().map(ObjectId::from_hex).collect())
+    }
+
+    /// The commits that tags name, in order of tag.
+    pub fn tags(&self) -> Result<Vec<ObjectId>, GitError> {
+        self.commits_of(&["refs/tags"])
+    }
+
+    /// The commits at the ends of local and remote branches.
+    pub fn branches(&self) -> Result<Vec<ObjectId>, GitError> {
+        self.commits_of(&["refs/heads", "refs/remotes"])
+    }
+
+    fn commits_of(&self, prefixes: &[&str]) -> Result<Vec<ObjectId>, GitError> {
+        let arguments = [&["for-each-ref", "--format=%(objectname)^{commit}"], prefixes].concat();
+        let names = self.location.run(&arguments, b"")?;
+        let commits = self.look_up(names.lines().map(|name| name.to_str_lossy().into()))?;
+        Ok(commits.into_iter().flatten().collect())
+    }
+
+    /// A name for the project: that of its folder, or of the one above a folder such as `.git`.
+    pub fn name(&self) -> String {
+        let folders = self.root().iter().rev();
+        let names = folders.map(|name| name.to_string_lossy().trim_end_matches(".git").to_owned());
+        names.into_iter().find(|name| !matches!(&**name, "" | "repo")).unwrap_or_default()
+    }
+
+    /// A name for each, which is its path where two would have the same.
+    pub fn distinct_names(repositories: &[Self]) -> Vec<String> {
+        let names: Vec<_> = repositories.iter().map(Self::name).collect();
+        let distinct = repositories.iter().zip(&names).map(|(repository, name)| {
+            match names.iter().filter(|&other| other == name).count() {
+                1 => name.clone(),
+                _ => repository.root().display().to_string(),
+            }
+        });
+        distinct.collect()
+    }
+
+    fn root(&self) -> &Path {
+        self.work_tree().unwrap_or(&self.git_dir)
     }
 
     /// The best common ancestor. A shallow clone may lack it.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 use std::process::{Command, Output};
-use vulngate_history::{ObjectId, Repository};
+use vulngate_history::{Findings, History, ObjectId, Repository, Scope};
+use vulngate_host::Progress;
 
 pub struct Project(tempfile::TempDir);
 
@@ -54,4 +55,18 @@ impl Project {
         self.git_on(date, &["commit", "-q", "--allow-empty", "-m", message]);
         ObjectId::from_hex(self.git(&["rev-parse", "HEAD"]).as_bytes()).unwrap()
     }
+}
+
+pub fn read<'r>(repository: &'r Repository, scope: Scope<'_>) -> (History<'r>, Findings) {
+    let history = History::read(repository, scope, &Progress::hidden()).unwrap();
+    let findings = history.fixes(&Progress::hidden()).unwrap();
+    (history, findings)
+}
+
+/// Six lines that copy at most `limit` bytes, and are unlike those of another `limit`.
+pub fn copier(name: &str, limit: &str) -> String {
+    format!(
+        "int {name}(char *to, const char *from, int size)\n{{\n    int count = size;\n    \
+         memcpy(to, from, {limit});\n    return count + 1;\n}}\n"
+    )
 }
