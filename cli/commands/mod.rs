@@ -7,6 +7,7 @@ mod explain;
 mod export;
 mod generate;
 mod inspect;
+mod mine;
 mod reproduce;
 mod scan;
 mod score;
@@ -35,6 +36,8 @@ enum Command {
     Explain(explain::Explain),
     /// Score each row of a data set, or with `-` the one function on standard input
     Score(score::Score),
+    /// Label functions from the security fixes in git histories
+    Mine(mine::Mine),
     /// Fit a model to labelled functions
     Train(train::Train),
     /// Measure a model on labelled functions, beside ranking by length
@@ -74,6 +77,7 @@ impl Cli {
             Command::Generate(command) => command.run()?,
             Command::Explain(command) => command.run()?,
             Command::Score(command) => command.run()?,
+            Command::Mine(command) => command.run()?,
             Command::Train(command) => command.run()?,
             Command::Evaluate(command) => command.run()?,
             Command::Bench(command) => command.run()?,

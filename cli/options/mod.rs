@@ -1,11 +1,13 @@
 //! Options that several commands share.
 
 mod columns;
+mod history;
 mod model;
 mod recipe;
 mod study;
 
 pub use columns::*;
+pub use history::*;
 pub use model::*;
 pub use recipe::*;
 pub use study::*;

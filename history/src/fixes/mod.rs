@@ -11,10 +11,8 @@ use crate::date::Time;
 use crate::git::{Commit, GitError, ObjectId};
 use crate::timeline::{History, advance};
 use rayon::prelude::*;
-use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 use verdict::Verdict;
 use vulngate_host::Progress;
 use xxhash_rust::xxh3::Xxh3;
@@ -88,6 +86,7 @@ impl History<'_> {
         let branches = self.ancestry(self.branches.iter().copied());
         let is_searched = |commit| is_main(commit) || self.is_in(commit, &branches);
         commits.retain(|commit| is_searched(commit.id) || !self.advisories(commit.id).is_empty());
+        commits.retain(|commit| self.is_wanted(commit));
         // Of two commits with one change, the main line's is the fix, and otherwise the older.
         commits.sort_by_key(|commit| !is_main(commit.id));
         progress.stage("changes", commits.len());
@@ -105,11 +104,7 @@ impl History<'_> {
             let why = match verdict {
                 Verdict::Ordinary => continue,
                 Verdict::PassedOver(why) => why,
-                Verdict::Fix(evidence, _)
-                    if evidence != Evidence::Advisory && reverted.contains(&commit.id) =>
-                {
-                    PassedOver::Reverted
-                }
+                Verdict::Fix(..) if reverted.contains(&commit.id) => PassedOver::Reverted,
                 Verdict::Fix(evidence, functions) => {
                     let fix = self.fix(commit, evidence, functions);
                     let at = *originals.entry(fix.change_key()).or_insert(findings.fixes.len());
@@ -128,14 +123,9 @@ impl History<'_> {
     }
 
     fn fix(&self, commit: &Commit, evidence: Evidence, functions: Vec<Edit>) -> Fix {
-        static CVE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i-u)\bCVE-\d{4}-\d{4,}").expect("the pattern is valid")
-        });
         let advisories = self.advisories(commit.id).to_vec();
         let listed = advisories.iter().filter_map(|advisory| advisory.id.clone());
-        let mentioned = CVE.find_iter(commit.message.as_bytes());
-        let mentioned = mentioned.map(|id| commit.message[id.range()].to_uppercase());
-        let ids = distinct(listed.chain(mentioned));
+        let ids = distinct(listed.chain(commit.cves()));
         let backports = Vec::new();
         Fix {
             commit: commit.id,

@@ -4,7 +4,9 @@ use super::command::parse_id;
 use super::{GitError, Mode, ObjectId, Repository};
 use crate::date::Time;
 use bstr::{BString, ByteSlice};
+use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
 use vulngate_host::source::has_source_name;
 
 /// One step of a history.
@@ -27,6 +29,14 @@ impl Commit {
     /// The first line of the message.
     pub fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or_default()
+    }
+
+    /// The CVE ids in the message, in capitals.
+    pub fn cves(&self) -> impl Iterator<Item = String> {
+        static CVE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)\bCVE-\d{4}-\d{4,}").expect("the pattern is valid")
+        });
+        CVE.find_iter(self.message.as_bytes()).map(|id| self.message[id.range()].to_uppercase())
     }
 }
 
@@ -59,18 +69,18 @@ impl Repository {
     }
 
     /// Fills in the commits' files.
-    pub(crate) fn list_files(&self, commits: &mut [Commit]) -> Result<(), GitError> {
-        if self.compare_trees(commits.iter_mut().collect()).is_ok() {
+    pub(crate) fn list_files(&self, commits: &mut [&mut Commit]) -> Result<(), GitError> {
+        if self.compare_trees(commits.iter_mut().map(|commit| &mut **commit).collect()).is_ok() {
             return Ok(());
         }
         // Git gives up at the first tree that is missing, so ask only about the others.
-        let ids: Vec<_> = commits.iter().flat_map(with_parents).collect();
+        let ids: Vec<_> = commits.iter().flat_map(|commit| with_parents(commit)).collect();
         let trees = self.look_up(ids.iter().map(|id| format!("{id}^{{tree}}")))?;
         let whole: FxHashSet<_> =
             ids.into_iter().zip(trees).filter_map(|(id, tree)| tree.and(Some(id))).collect();
         let readable =
             commits.iter_mut().filter(|commit| with_parents(commit).all(|id| whole.contains(&id)));
-        self.compare_trees(readable.collect())
+        self.compare_trees(readable.map(|commit| &mut **commit).collect())
     }
 
     fn compare_trees(&self, commits: Vec<&mut Commit>) -> Result<(), GitError> {

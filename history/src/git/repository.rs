@@ -132,6 +132,13 @@ impl Repository {
         Ok(commits.into_iter().flatten().collect())
     }
 
+    /// The address that it was cloned from, if it keeps one. It may hold a password.
+    pub fn address(&self) -> Result<Option<String>, GitError> {
+        let url =
+            self.location.run(&["config", "--default=", "--get", "remote.origin.url"], b"")?;
+        Ok(Some(url.trim().to_str_lossy().into_owned()).filter(|url| !url.is_empty()))
+    }
+
     /// A name for the project: that of its folder, or of the one above a folder such as `.git`.
     pub fn name(&self) -> String {
         let folders = self.root().iter().rev();

@@ -29,6 +29,9 @@ pub struct Scope<'a> {
     pub advisories: &'a [Advisory],
     /// The last day that counts. Later commits and advisories are as if they did not exist.
     pub until: Option<Date>,
+    /// Look only at commits that an advisory names or that name a CVE, which is far quicker. The
+    /// others get no files, so functions cannot be followed back.
+    pub named_only: bool,
 }
 
 /// A repository's commits, each before its parents.
@@ -42,6 +45,7 @@ pub struct History<'r> {
     advisories: FxHashMap<ObjectId, Vec<Advisory>>,
     /// How many advisories name a commit that the repository lacks.
     pub(crate) absent_advisories: usize,
+    named_only: bool,
     makers: OnceLock<lineage::Makers>,
 }
 
@@ -64,6 +68,7 @@ impl<'r> History<'r> {
             branches: scope.branches.into(),
             advisories: FxHashMap::default(),
             absent_advisories: named.iter().filter(|commit| commit.is_none()).count(),
+            named_only: scope.named_only,
             makers: OnceLock::new(),
         };
         history.set_commits(repository.log(&tips, scope.known)?);
@@ -80,8 +85,10 @@ impl<'r> History<'r> {
             history.branches = branches.map(|commit| commit.id).collect();
             history.drop_unreachable();
         }
-        progress.stage("commits", history.commits.len());
-        history.commits.par_chunks_mut(BATCH).try_for_each(|batch| {
+        let mut wanted: Vec<_> = history.commits.iter_mut().collect();
+        wanted.retain(|commit| is_wanted(commit, scope.named_only, &history.advisories));
+        progress.stage("commits", wanted.len());
+        wanted.par_chunks_mut(BATCH).try_for_each(|batch| {
             repository.list_files(batch)?;
             advance(progress, batch.len())
         })?;
@@ -98,6 +105,11 @@ impl<'r> History<'r> {
         let reached = self.ancestry(ends.copied());
         let commits = std::mem::take(&mut self.commits).into_iter().zip(reached.included);
         self.set_commits(commits.filter_map(|(commit, kept)| kept.then_some(commit)).collect());
+    }
+
+    /// Whether the scope asks for a look at the commit.
+    pub(crate) fn is_wanted(&self, commit: &Commit) -> bool {
+        is_wanted(commit, self.named_only, &self.advisories)
     }
 
     /// Every commit, each before its parents and otherwise the newest first.
@@ -177,6 +189,14 @@ impl<'r> History<'r> {
         }
         Ok(any_read.then(|| comparison.finish()))
     }
+}
+
+fn is_wanted(
+    commit: &Commit,
+    named_only: bool,
+    named: &FxHashMap<ObjectId, Vec<Advisory>>,
+) -> bool {
+    !named_only || named.contains_key(&commit.id) || commit.cves().next().is_some()
 }
 
 /// A set of a [`History`]'s commits that holds each one's parents too.
