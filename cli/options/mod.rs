@@ -5,12 +5,14 @@ mod history;
 mod model;
 mod recipe;
 mod study;
+mod threshold;
 
 pub use columns::*;
 pub use history::*;
 pub use model::*;
 pub use recipe::*;
 pub use study::*;
+pub use threshold::*;
 
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! How a model is fitted.
 
-use super::within;
+use super::{ThresholdOptions, within};
 use clap::{Args, ValueEnum};
 use vulngate_trainer::Recipe;
 use vulngate_trainer::fit::recipe::{DEFAULT_SEED, Loss, Size};
@@ -40,6 +40,8 @@ pub struct RecipeOptions {
     /// Move each label this far towards a half, such as 0.1 [default: 0.01; for `paper`, 0]
     #[arg(long, value_name = "SHARE", value_parser = within(0.0, 0.9))]
     label_smoothing: Option<f64>,
+    #[command(flatten)]
+    threshold: ThresholdOptions,
 }
 
 impl RecipeOptions {
@@ -59,6 +61,7 @@ impl RecipeOptions {
             SizeName::Standard => Size::Standard,
             SizeName::Wide => Size::Wide,
         });
-        Recipe { seed: self.seed, loss, size, ..base }
+        let threshold = self.threshold.rule().unwrap_or_default();
+        Recipe { seed: self.seed, loss, size, threshold, ..base }
     }
 }

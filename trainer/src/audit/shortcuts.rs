@@ -8,7 +8,7 @@ use super::finding::{Finding, Kind, Severity, place};
 use super::integrity::Parsed;
 use crate::data::folds;
 use crate::data::{Field, Row};
-use crate::evaluation::calibrate::best_threshold;
+use crate::evaluation::threshold::best_threshold;
 use crate::evaluation::{Metrics, Prediction, within_bands};
 use crate::fit::logistic::Logistic;
 use crate::random;

@@ -32,6 +32,14 @@ impl Interval {
         Self { low: percentile(0.025), high: percentile(0.975) }
     }
 
+    /// Widened to hold the estimate, which skewed resamples of a few rows can miss.
+    pub(crate) fn including(self, estimate: &Metrics) -> Self {
+        Self {
+            low: Metrics::combine(&[self.low, *estimate], |ends| ends[0].min(ends[1])),
+            high: Metrics::combine(&[self.high, *estimate], |ends| ends[0].max(ends[1])),
+        }
+    }
+
     /// For the difference of two models on the same resamples.
     pub(crate) fn of_difference(first: &[Metrics], second: &[Metrics]) -> Self {
         let differences = first.iter().zip(second).map(|(first, second)| first.minus(second));
@@ -83,6 +91,13 @@ impl Bootstrap {
             });
             Metrics::mean(&each.collect::<Vec<_>>())
         });
-        resamples.collect()
+        let mut resamples: Vec<_> = resamples.collect();
+        // ECE sums the sizes of gaps, so the noise of resampling can only raise it. Take that out.
+        let estimates: Vec<_> = rankings.iter().map(|ranking| ranking.metrics(|_| 1.0)).collect();
+        let bias = Metrics::mean(&resamples).ece - Metrics::mean(&estimates).ece;
+        for resample in &mut resamples {
+            resample.ece = (resample.ece - bias).clamp(0.0, 1.0);
+        }
+        resamples
     }
 }

@@ -1,4 +1,4 @@
-//! Turns scores into probabilities, and picks the threshold.
+//! Turns scores into probabilities.
 
 /// A score that ranks no better than chance must not be turned upside down, nor flattened.
 const MIN_SLOPE: f64 = 0.02;
@@ -65,21 +65,4 @@ pub(crate) fn probability(logit: f64) -> f64 {
 
 fn softplus(x: f64) -> f64 {
     x.max(0.0) + libm::log1p(libm::exp(-x.abs()))
-}
-
-/// The threshold with the best F1: halfway between the last score taken and the first left.
-pub(crate) fn best_threshold(scores: &[f64], labels: &[bool]) -> f64 {
-    let mut rows: Vec<_> = scores.iter().copied().zip(labels.iter().copied()).collect();
-    rows.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-    let vulnerable = labels.iter().filter(|&&label| label).count();
-    let (mut hits, mut best) = (0, (-1.0, 0.0));
-    for (at, &(score, label)) in rows.iter().enumerate() {
-        hits += usize::from(label);
-        let next = rows.get(at + 1).map(|row| row.0);
-        let f1 = 2.0 * hits as f64 / (at + 1 + vulnerable) as f64;
-        if next != Some(score) && f1 > best.0 {
-            best = (f1, score.midpoint(next.unwrap_or(score)));
-        }
-    }
-    best.1
 }

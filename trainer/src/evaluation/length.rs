@@ -1,7 +1,8 @@
 //! The baseline beside every figure: a function's length, and nothing else.
 
-use super::calibrate::{Calibration, best_threshold};
+use super::calibrate::Calibration;
 use super::metrics::{Metrics, Prediction};
+use super::threshold::ThresholdRule;
 use crate::data::{Example, labels};
 use vulngate_core::model::format::LengthBaseline;
 use vulngate_host::float::{to_fixed, to_real};
@@ -12,7 +13,7 @@ pub fn length(code: &[u8]) -> u32 {
 }
 
 /// Calibrates length on some rows, in whichever direction they favour.
-pub fn fit(examples: &[Example<'_>]) -> LengthBaseline {
+pub fn fit(examples: &[Example<'_>], rule: ThresholdRule) -> LengthBaseline {
     let labels = labels(examples);
     let lengths: Vec<f64> = examples.iter().map(|example| length(example.code).into()).collect();
     let longest_first = lengths.iter().zip(&labels);
@@ -21,9 +22,11 @@ pub fn fit(examples: &[Example<'_>]) -> LengthBaseline {
         .collect();
     let sign = if Metrics::of(&longest_first).roc_auc >= 0.5 { 1.0 } else { -1.0 };
     let logs: Vec<_> = lengths.iter().map(|&length| sign * libm::log1p(length)).collect();
-    let Calibration { slope, offset } = Calibration::fit(&logs, &labels);
-    let signed: Vec<_> = lengths.iter().map(|length| sign * length).collect();
-    let threshold = best_threshold(&signed, &labels).ceil().abs() as u32;
+    let calibration @ Calibration { slope, offset } = Calibration::fit(&logs, &labels);
+    let logits: Vec<_> = logs.iter().map(|&log| calibration.apply(log)).collect();
+    let from_length = libm::expm1(sign * (rule.choose(&logits, &labels) - offset) / slope);
+    // The way back from a logit must not round a whole length to its neighbour.
+    let threshold = (sign * (sign * from_length - 1e-6).ceil()) as u32;
     LengthBaseline { slope: to_fixed(sign * slope), offset: to_fixed(offset), threshold }
 }
 

@@ -7,6 +7,7 @@ mod lines;
 pub(crate) mod metrics;
 #[cfg(test)]
 mod tests;
+pub(crate) mod threshold;
 mod triage;
 
 pub(crate) use bootstrap::Bootstrap;
@@ -14,13 +15,14 @@ pub use bootstrap::Interval;
 pub use calibrate::Calibration;
 pub use lines::LineAccuracy;
 pub use metrics::{Metrics, Prediction};
+pub use threshold::ThresholdRule;
 pub(crate) use triage::within_bands;
 pub use triage::{Pairs, Triage};
 
 use crate::data::{Example, Field, Row, folds};
-use calibrate::best_threshold;
 use rayon::prelude::*;
 use serde::Serialize;
+use threshold::best_threshold;
 use vulngate_core::{IndexedModel, Score};
 use vulngate_host::float::to_real;
 
@@ -55,6 +57,18 @@ pub fn calibrated(
     scores.iter().zip(test).map(predict).collect()
 }
 
+/// Gives `predictions` new verdicts, by the threshold that `rule` chooses on `known`, which are the
+/// same model's predictions on other rows. Returns the probability from which they are flagged.
+pub fn flag(predictions: &mut [Prediction], rule: ThresholdRule, known: &[Prediction]) -> f64 {
+    let logits: Vec<_> = known.iter().map(|one| threshold::logit(one.probability)).collect();
+    let labels: Vec<_> = known.iter().map(|one| one.vulnerable).collect();
+    let from = rule.choose(&logits, &labels);
+    for prediction in predictions {
+        prediction.flagged = threshold::logit(prediction.probability) >= from;
+    }
+    calibrate::probability(from)
+}
+
 /// One ranking's figures.
 #[derive(Clone, Debug, Serialize)]
 pub struct Figures {
@@ -86,29 +100,48 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// Scores and measures.
+    /// Scores and measures, with the thresholds that the model recorded.
     pub fn of(model: &IndexedModel<'_>, rows: &[&Row]) -> Self {
+        Self::with_threshold(model, rows, None)
+    }
+
+    /// The same, or with the thresholds that a rule chooses on some rows, for the model and for
+    /// length alike.
+    pub fn with_threshold(
+        model: &IndexedModel<'_>,
+        rows: &[&Row],
+        threshold: Option<(ThresholdRule, &[Example<'_>])>,
+    ) -> Self {
         let examples: Vec<_> = rows.iter().map(|row| row.example()).collect();
         let groups = rows.iter().enumerate().map(|(at, row)| {
-            [Field::Commit, Field::Pair].into_iter().find_map(|field| row.get(field)).ok_or(at)
+            let commit = row.get(Field::Commit).map(|commit| (None, commit));
+            // Each file numbers its own pairs.
+            commit.or(row.get(Field::Pair).map(|pair| (Some(row.source), pair))).ok_or(at)
         });
         let bootstrap = Bootstrap::new(&folds::group_by(groups), RESAMPLES, 0);
         let all: Vec<_> = (0..rows.len()).collect();
-        let measure = |predictions: Vec<Prediction>| {
+        let measure = |predict: &dyn Fn(&[Example<'_>]) -> Vec<Prediction>| {
+            let mut predictions = predict(&examples);
+            if let Some((rule, known)) = threshold {
+                flag(&mut predictions, rule, &predict(known));
+            }
             let resamples = bootstrap.resample(&[(&all, &predictions)]);
-            let (metrics, triage) = (Metrics::of(&predictions), Triage::of(rows, &predictions));
-            (Figures { metrics, interval: Interval::of(&resamples), triage }, resamples)
+            let metrics = Metrics::of(&predictions);
+            let interval = Interval::of(&resamples).including(&metrics);
+            (Figures { metrics, interval, triage: Triage::of(rows, &predictions) }, resamples)
         };
         let baseline = model.model().contents().provenance().length_baseline;
-        let (model, model_resamples) = measure(predict(model, &examples));
-        let (length, length_resamples) = measure(length::predict(baseline, &examples));
+        let (model, model_resamples) = measure(&|examples| predict(model, examples));
+        let (length, length_resamples) = measure(&|examples| length::predict(baseline, examples));
+        let model_minus_length = Interval::of_difference(&model_resamples, &length_resamples)
+            .including(&model.metrics.minus(&length.metrics));
         Self {
             rows: rows.len(),
             vulnerable: rows.iter().filter(|row| row.vulnerable).count(),
             resampled_units: bootstrap.units(),
             model,
             length,
-            model_minus_length: Interval::of_difference(&model_resamples, &length_resamples),
+            model_minus_length,
         }
     }
 }

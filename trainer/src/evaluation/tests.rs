@@ -1,6 +1,5 @@
 //! Each figure against a value that is worked out another way.
 
-use super::calibrate::best_threshold;
 use super::*;
 use vulngate_core::Model;
 
@@ -100,10 +99,19 @@ fn calibration_at_two_scores_meets_their_softened_shares() {
 }
 
 #[test]
-fn the_threshold_has_the_best_f1_and_never_splits_a_tie() {
-    // F1 is 1/2 after the first row, 2/3 after the tie, and 6/9 again only at the very end.
-    let scores = [9.0, 7.0, 7.0, 3.0, 2.0, 1.0];
-    assert_eq!(best_threshold(&scores, &[true, true, false, false, false, true]), 5.0);
+fn the_interval_of_a_small_ece_lies_around_it() {
+    // In each bin, exactly as many rows are vulnerable as stated, so any resample does worse.
+    let prediction = |row: usize| {
+        let probability = (row % 9 + 1) as f64 / 10.0;
+        let vulnerable = row / 9 % 10 <= row % 9;
+        Prediction { score: probability, probability, flagged: false, vulnerable }
+    };
+    let predictions: Vec<_> = (0..900).map(prediction).collect();
+    let rows: Vec<_> = (0..900).collect();
+    let resamples = Bootstrap::new(&rows, 200, 1).resample(&[(&rows, &predictions)]);
+    let Interval { low, high } = Interval::of(&resamples);
+    assert_near(Metrics::of(&predictions).ece, 0.0, 1e-9);
+    assert!(low.ece == 0.0 && (0.005..0.03).contains(&high.ece), "{} to {}", low.ece, high.ece);
 }
 
 #[test]
@@ -112,7 +120,7 @@ fn length_is_read_in_the_direction_that_the_rows_favour() {
         let rows: Vec<_> =
             (1..=20).map(|n| row("é".repeat(n), (n > 12) == long_is_vulnerable)).collect();
         let examples: Vec<_> = rows.iter().map(Row::example).collect();
-        let baseline = length::fit(&examples);
+        let baseline = length::fit(&examples, ThresholdRule::BestF1);
         let metrics = Metrics::of(&length::predict(baseline, &examples));
         assert_eq!([metrics.f1, metrics.roc_auc], [1.0; 2]);
         assert_eq!(baseline.threshold, if long_is_vulnerable { 13 } else { 12 });

@@ -17,7 +17,6 @@ pub use recipe::Recipe;
 
 use crate::data::fingerprint::checksum;
 use crate::data::{Example, labels};
-use crate::evaluation::calibrate::best_threshold;
 use crate::evaluation::{Calibration, length, score_all};
 use features::Features;
 use network::full_batch;
@@ -84,8 +83,9 @@ impl<'a> Prepared<'a> {
         };
         let raw: Vec<_> = logits(Calibration::NONE)?.into_iter().map(to_real).collect();
         let calibration = Calibration::fit(&raw, &labels(validation));
-        let calibrated: Vec<_> = logits(calibration)?.into_iter().map(f64::from).collect();
-        let threshold = best_threshold(&calibrated, &labels(validation)).ceil() as i32;
+        let calibrated: Vec<_> = logits(calibration)?.into_iter().map(to_real).collect();
+        let threshold = recipe.threshold.choose(&calibrated, &labels(validation));
+        let threshold = (threshold / to_real(1)).ceil() as i32;
         let (description, checksums) =
             (recipe.describe(), [checksum(training), checksum(validation)]);
         let provenance = Provenance {
@@ -93,7 +93,7 @@ impl<'a> Prepared<'a> {
             seed: recipe.seed,
             training: rows(training, &checksums[0]),
             validation: rows(validation, &checksums[1]),
-            length_baseline: length::fit(validation),
+            length_baseline: length::fit(validation, recipe.threshold),
         };
         let bytes = encode((calibration, threshold), provenance)?;
         Ok(Fitted { bytes, network, calibration })

@@ -1,5 +1,6 @@
 //! A recipe is data: the settings of the one trainer.
 
+use crate::evaluation::ThresholdRule;
 use vulngate_core::model::format::MAX_BYTES;
 use vulngate_core::text::TextMode;
 use vulngate_core::{Count, WIDTH};
@@ -34,6 +35,8 @@ pub struct Recipe {
     pub fusion: Fusion,
     /// Which of the word, character and structural branches take part.
     pub branches: [bool; 3],
+    /// How the validation rows set the threshold.
+    pub threshold: ThresholdRule,
     /// The source of every random choice.
     pub seed: u64,
 }
@@ -131,6 +134,7 @@ impl Recipe {
             loss: Loss::default(),
             fusion: Fusion::Gate,
             branches: [true; 3],
+            threshold: ThresholdRule::BestF1,
             seed: DEFAULT_SEED,
         }
     }

@@ -1,0 +1,23 @@
+//! From which score a function is flagged.
+
+use super::within;
+use clap::Args;
+use vulngate_trainer::evaluation::ThresholdRule;
+
+#[derive(Args)]
+pub struct ThresholdOptions {
+    /// Flag from this probability [default: for the best F1 on the validation rows]
+    #[arg(long, value_name = "P", value_parser = within(0.0, 1.0))]
+    threshold: Option<f64>,
+    /// Flag at most this share of the safe validation rows, such as 0.01
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0, 1.0))]
+    #[arg(conflicts_with = "threshold")]
+    max_fpr: Option<f64>,
+}
+
+impl ThresholdOptions {
+    pub fn rule(&self) -> Option<ThresholdRule> {
+        let fixed = self.threshold.map(ThresholdRule::Probability);
+        fixed.or(self.max_fpr.map(ThresholdRule::MaxFalseAlarms))
+    }
+}
