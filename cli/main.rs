@@ -1,8 +1,8 @@
 //! The `vulngate` command.
 
 mod commands;
+mod config;
 mod options;
-mod scan;
 mod terminal;
 
 use clap::Parser;

@@ -2,17 +2,12 @@
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde::Serialize;
 use std::io::{self, BufWriter, Write};
-use vulngate_core::{Fraction, Score};
-use vulngate_host::float::to_real;
 pub use vulngate_host::text::{counted, csv_line, excerpt, json_document, json_line, plain};
 use vulngate_host::{Progress, Step};
+pub use vulngate_scan::format::{ALERT, FAINT, HEADING, ScoreFields, decimal, percent};
 
-pub const HEADING: Style = Style::new().bold();
-pub const ALERT: Style = AnsiColor::Red.on_default().bold();
 pub const CALM: Style = AnsiColor::Green.on_default();
-pub const FAINT: Style = Style::new().dimmed();
 
 /// Standard output, without the styles unless it is a terminal that wants them.
 pub fn styled_stdout() -> impl Write {
@@ -49,33 +44,4 @@ pub fn progress_bar() -> Progress {
         }
         Step::Done(steps) => bar.inc(steps as u64),
     })
-}
-
-/// A fixed-point value, to as many decimals as keep any two apart.
-pub fn decimal(value: impl Into<f64>) -> f64 {
-    (to_real(value) * 1e6).round() / 1e6
-}
-
-pub fn percent(fraction: Fraction) -> String {
-    format!("{:.1}%", 100.0 * to_real(fraction.0))
-}
-
-/// A score as the machine-readable formats give it.
-#[derive(Clone, Copy, Serialize)]
-pub struct ScoreFields {
-    pub logit: f64,
-    pub probability: f64,
-    pub flagged: bool,
-    pub gates: [f64; 3],
-}
-
-impl From<Score> for ScoreFields {
-    fn from(score: Score) -> Self {
-        Self {
-            logit: decimal(score.logit.0),
-            probability: decimal(score.probability.0),
-            flagged: score.flagged,
-            gates: score.gates.map(|gate| decimal(gate.0)),
-        }
-    }
 }

@@ -1,8 +1,9 @@
 use super::Outcome;
-use crate::options::{ColumnOptions, RecipeOptions, StudyOptions, list, refuse_overwrite};
+use crate::options::{ColumnOptions, RecipeOptions, StudyOptions, list};
 use crate::terminal::{counted, note, write_sentences};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
+use vulngate_host::output::{Kind, check_output};
 use vulngate_trainer::audit::{CLEAN_FILES, Experiments, Material, Severity, Side, Split};
 use vulngate_trainer::data::Field;
 use vulngate_trainer::report::AuditReport;
@@ -73,7 +74,11 @@ impl Audit {
         let experiments = self.experiments()?;
         self.study.prepare(&[&paths, self.claims.as_slice()].concat(), &experiments.seeds)?;
         if let Some(folder) = &self.write_clean {
-            CLEAN_FILES.iter().try_for_each(|name| refuse_overwrite(&folder.join(name), &paths))?;
+            std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+            let kind = Kind { name: "data set in JSON Lines", beginnings: &[b"{"] };
+            CLEAN_FILES
+                .iter()
+                .try_for_each(|name| check_output(&folder.join(name), kind, &paths))?;
         }
         let (data, progress) = (self.columns.read(&paths)?, crate::terminal::progress_bar());
         ensure!(!data.rows.is_empty(), "{}: no row has both code and a label", list(&paths));

@@ -1,5 +1,4 @@
 use crate::options::{ColumnOptions, ModelOption};
-use crate::scan::tree;
 use crate::terminal::{counted, json_document, stdout};
 use anyhow::{Result, ensure};
 use std::hint::black_box;
@@ -9,6 +8,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 use vulngate_core::{IndexedModel, Score, Scorer};
 use vulngate_host::source;
+use vulngate_scan::{Selection, Source, Tree};
 use vulngate_trainer::data;
 
 /// Each function's time is the least of so many, taken in separate passes over all functions.
@@ -37,8 +37,9 @@ struct Latency {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let model = self.model.indexed()?;
-        let functions = self.functions(&model)?;
+        let model = self.model.load()?;
+        let model = model.indexed();
+        let functions = self.functions(model)?;
         ensure!(!functions.is_empty(), "found no functions to time");
         let bytes = functions.iter().map(Vec::len).sum::<usize>();
         let (mut indexed, mut portable) = (model.scorer(), Scorer::new(model.model()));
@@ -70,7 +71,7 @@ impl Bench {
     }
 
     fn functions(&self, model: &IndexedModel<'_>) -> Result<Vec<Vec<u8>>> {
-        let is_source = |path: &PathBuf| path.is_dir() || tree::has_source_name(path);
+        let is_source = |path: &PathBuf| path.is_dir() || source::has_source_name(path);
         let (trees, data): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_source);
         let (mut functions, mut scanner) = (Vec::new(), model.scanner());
         for path in &data {
@@ -79,11 +80,7 @@ impl Bench {
                 ControlFlow::Continue(())
             })?;
         }
-        for text in tree::Tree::walk(&trees, &[], true)?
-            .files
-            .iter()
-            .filter_map(|path| source::read(path, None).ok())
-        {
+        for Source { text, .. } in Tree::read(&Selection::new(&trees)?).sources {
             scanner.scan(&text, &mut |function| {
                 functions.push(text[function.definition.bytes].into())
             });

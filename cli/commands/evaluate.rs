@@ -28,7 +28,9 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(self) -> Result<()> {
-        let (model, data) = (self.model.indexed()?, self.columns.read(&self.data)?);
+        let model = self.model.load()?;
+        let model = model.indexed();
+        let data = self.columns.read(&self.data)?;
         let rows = data.rows_not_in(&self.columns.read(&self.without)?);
         if !self.without.is_empty() {
             note(format!(
@@ -38,7 +40,7 @@ impl Evaluate {
             ));
         }
         ensure!(!rows.is_empty(), "{}: no rows to evaluate", list(&self.data));
-        let lines = LineAccuracy::of(&model, &rows);
+        let lines = LineAccuracy::of(model, &rows);
         let has_both = rows.iter().any(|row| row.vulnerable != rows[0].vulnerable);
         ensure!(
             has_both || lines.is_some(),
@@ -47,7 +49,7 @@ impl Evaluate {
             counted(rows.len(), "row"),
             u8::from(rows[0].vulnerable)
         );
-        let evaluation = has_both.then(|| Evaluation::of(&model, &rows));
+        let evaluation = has_both.then(|| Evaluation::of(model, &rows));
         let mut out = styled_stdout();
         if self.json {
             #[derive(serde::Serialize)]

@@ -1,16 +1,15 @@
-use crate::options::ModelOption;
-use crate::scan::Finding;
+use crate::options::{Setup, SetupOptions};
 use crate::terminal::{
     ALERT, CALM, FAINT, HEADING, ScoreFields, excerpt, json_document, percent, plain, styled_stdout,
 };
-use anyhow::{Context, Result};
-use serde_json::json;
+use anyhow::{Context, Result, bail};
+use serde::{Serialize, Serializer};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use vulngate_core::Model;
-use vulngate_host::source;
 use vulngate_host::source::source_lines;
 use vulngate_scan::explain::{Explainer, Explanation, Feature};
+use vulngate_scan::{Finding, FunctionId, Report, Tree};
 
 const STRONGEST: usize = 12;
 
@@ -23,106 +22,160 @@ pub struct Explain {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    model: ModelOption,
+    setup: SetupOptions,
 }
 
 impl Explain {
-    /// A file whose own name ends in a colon and digits is taken as it is.
+    /// A column may follow the line, as `scan` prints it. A file whose own name ends in a colon and
+    /// digits is taken as it is.
     fn file_and_line(&self) -> (&Path, Option<u32>) {
-        let split = self
-            .place
-            .to_str()
-            .filter(|_| !self.place.exists())
-            .and_then(|place| place.rsplit_once(':'));
-        match split.map(|(file, line)| (file, line.parse())) {
-            Some((file, Ok(line))) => (Path::new(file), Some(line)),
-            _ => (&self.place, None),
+        let Some(mut place) = self.place.to_str() else { return (&self.place, None) };
+        let mut line = None;
+        while !Path::new(place).exists()
+            && let Some((file, number)) = place.trim_end_matches(':').rsplit_once(':')
+            && let Ok(number) = number.parse()
+        {
+            place = file;
+            line = Some(number);
         }
+        (Path::new(place), line)
     }
 
     pub fn run(self) -> Result<()> {
-        let (model, (path, line)) = (self.model.indexed()?, self.file_and_line());
-        let text = source::read(path, None).with_context(|| path.display().to_string())?;
-        let mut functions = Vec::new();
-        model
-            .scanner()
-            .scan(&text, &mut |function| functions.push(Finding::new(0, &function, &text)));
-        functions.retain(|function| {
-            line.is_none_or(|line| (function.start_line..=function.end_line).contains(&line))
-        });
-        let function =
-            functions.iter().min_by_key(|function| (function.cues.is_empty(), function.rank()));
-        let function = function.with_context(|| match line {
+        let (path, line) = self.file_and_line();
+        let Setup { selection, scanner, .. } = self.setup.resolve(&[path.into()])?;
+        if path.is_dir() {
+            bail!("{} is a folder: name a file in it", path.display());
+        }
+        let tree = Tree::read(&selection);
+        if let Some(skipped) = tree.skipped.first() {
+            bail!("{}: {}", path.display(), skipped.why);
+        }
+        let report = scanner.scan(tree)?;
+        let id = choose(&report, line).with_context(|| match line {
             Some(line) => format!("{}: no function at line {line}", path.display()),
             None => format!("{}: no function found", path.display()),
         })?;
-        let code = &text[function.bytes.clone()];
-        let (explanation, mut out) = (Explainer::new(&model).explain(code), styled_stdout());
+        let model = scanner.model.indexed();
+        let explanation = Explainer::new(model).explain(report.code(id));
+        let mut out = styled_stdout();
         if self.json {
-            let lines = (function.start_line..).zip(&explanation.lines);
-            let features = explanation.features.iter();
-            let report = json!({
-                "path": path.to_string_lossy(),
-                "name": function.qualified_name,
-                "line": function.line,
-                "score": ScoreFields::from(function.score),
-                "baseline_logit": explanation.baseline,
-                "lines": lines.map(|(line, part)| json!({ "line": line, "attribution": part })).collect::<Vec<_>>(),
-                "inputs": features.map(|&(input, part)| json!({ "input": describe(input), "attribution": part })).collect::<Vec<_>>(),
-            });
-            json_document(&mut out, &report)?;
+            json_document(&mut out, &Document::new(&report, id, &explanation))?;
         } else {
-            let place = plain(format!("{}:{}", path.display(), function.line));
-            writeln!(out, "{HEADING}{}{HEADING:#}  {place}", plain(&function.qualified_name))?;
-            write_text(&mut out, function, code, &explanation, model.model())?;
+            write_heading(&mut out, &report, id, &explanation, model.model())?;
+            write_lines(&mut out, &report, id, &explanation)?;
+            writeln!(out, "\n{HEADING}Strongest terms and counts{HEADING:#}")?;
+            for &(input, part) in explanation.features.iter().take(STRONGEST) {
+                writeln!(out, "{part:>+7.2}  {}", plain(describe(input)))?;
+            }
         }
         Ok(out.flush()?)
     }
 }
 
-fn write_text(
+fn choose(report: &Report, line: Option<u32>) -> Option<FunctionId> {
+    let holds_line = |&id: &FunctionId| {
+        let function = report.function(id);
+        line.is_none_or(|line| (function.start_line..=function.end_line).contains(&line))
+    };
+    let is_clean = |&id: &FunctionId| report.findings_in(id).iter().all(|it| it.level().is_none());
+    report.order.iter().copied().filter(holds_line).min_by_key(is_clean)
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    path: String,
+    name: &'a str,
+    line: u32,
+    score: ScoreFields,
+    baseline_logit: f64,
+    #[serde(serialize_with = "numbered")]
+    lines: (u32, &'a [f64]),
+    inputs: Vec<InputPart>,
+}
+
+#[derive(Serialize)]
+struct InputPart {
+    input: String,
+    attribution: f64,
+}
+
+#[derive(Serialize)]
+struct LinePart {
+    line: u32,
+    attribution: f64,
+}
+
+/// One at a time, as a function may have millions of lines.
+fn numbered<S: Serializer>(&(first, parts): &(u32, &[f64]), out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq((first..).zip(parts).map(|(line, &attribution)| LinePart { line, attribution }))
+}
+
+impl<'a> Document<'a> {
+    fn new(report: &'a Report, id: FunctionId, explanation: &'a Explanation<'_>) -> Self {
+        let function = report.function(id);
+        let part = |&(input, attribution)| InputPart { input: describe(input), attribution };
+        Self {
+            path: report.file(id).place.path.to_string_lossy().into(),
+            name: report.qualified_name(id),
+            line: function.line,
+            score: function.score.into(),
+            baseline_logit: explanation.baseline,
+            lines: (function.start_line, &explanation.lines),
+            inputs: explanation.features.iter().map(part).collect(),
+        }
+    }
+}
+
+fn write_heading(
     out: &mut impl Write,
-    function: &Finding,
-    code: &[u8],
+    report: &Report,
+    id: FunctionId,
     explanation: &Explanation<'_>,
     model: &Model<'_>,
 ) -> io::Result<()> {
-    let (score, threshold) = (function.score, percent(model.threshold().probability()));
+    let function = report.function(id);
+    let place = plain(format!("{}:{}", report.file(id).place.path.display(), function.line));
+    writeln!(out, "{HEADING}{}{HEADING:#}  {place}", plain(report.qualified_name(id)))?;
+    for fix in report.findings_in(id).iter().filter_map(Finding::missing_fix) {
+        writeln!(out, "{ALERT}lacks the fix for {}{ALERT:#}", plain(&fix.id))?;
+    }
+    let score = function.score;
+    let threshold = percent(model.threshold().probability());
     let verdict = if score.flagged { "flagged by the model" } else { "not flagged by the model" };
     writeln!(out, "probability {}: {verdict} (threshold {threshold})", percent(score.probability))?;
     let [words, characters, structure] = score.gates.map(percent);
     writeln!(out, "gates: words {words}, characters {characters}, structure {structure}")?;
-    let (logit, baseline) = (ScoreFields::from(score).logit, explanation.baseline);
-    writeln!(out, "logit {logit:.2}: {baseline:.2} for an empty function, and these parts\n")?;
+    let logit = ScoreFields::from(score).logit;
+    let baseline = explanation.baseline;
+    writeln!(out, "logit {logit:.2}: {baseline:.2} for an empty function, and these parts\n")
+}
+
+fn write_lines(
+    out: &mut impl Write,
+    report: &Report,
+    id: FunctionId,
+    explanation: &Explanation<'_>,
+) -> io::Result<()> {
+    let mut cues: Vec<_> = report.findings_in(id).iter().filter_map(Finding::cue).collect();
+    cues.sort();
+    let mut cues = cues.into_iter().peekable();
     let strongest = explanation.lines.iter().fold(0.0, |top: f64, part| top.max(part.abs()));
-    for ((number, line), &part) in
-        (function.start_line..).zip(source_lines(code)).zip(&explanation.lines)
-    {
+    let lines = (report.function(id).start_line..).zip(source_lines(report.code(id)));
+    for ((number, line), &part) in lines.zip(&explanation.lines) {
         let style = match part / strongest {
             0.5.. => ALERT,
             ..=-0.5 => CALM,
             _ => FAINT,
         };
         let part = if part == 0.0 { String::new() } else { format!("{part:+.2}") };
-        writeln!(
-            out,
-            "{style}{part:>7}{style:#} {FAINT}{number:>5} |{FAINT:#} {}",
-            excerpt(line, 200)
-        )?;
-        for cue in function.cues.iter().filter(|cue| cue.line == number) {
-            writeln!(
-                out,
-                "{:13} | {ALERT}^ CWE-{}: {}{ALERT:#}",
-                "",
-                cue.kind.cwe(),
-                cue.kind.describe()
-            )?;
+        let code = excerpt(line, 200);
+        writeln!(out, "{style}{part:>7}{style:#} {FAINT}{number:>5} |{FAINT:#} {code}")?;
+        while let Some(cue) = cues.next_if(|cue| cue.line <= number) {
+            writeln!(out, "{:13} | {ALERT}^ CWE-{}: {cue}{ALERT:#}", "", cue.kind.cwe())?;
         }
     }
-    writeln!(out, "\n{HEADING}Strongest terms and counts{HEADING:#}")?;
-    let mut strongest = explanation.features.iter().take(STRONGEST);
-    strongest
-        .try_for_each(|&(input, part)| writeln!(out, "{part:>+7.2}  {}", plain(describe(input))))
+    Ok(())
 }
 
 fn describe(input: Feature<'_>) -> String {

@@ -3,7 +3,7 @@ use crate::terminal::stdout;
 use anyhow::{Context, Result};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use vulngate_host::output::write_atomically;
+use vulngate_host::output::{Kind, check_output, write_atomically};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -37,7 +37,15 @@ fn identifier(name: &str) -> Result<String, &'static str> {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        let (_, bytes) = self.model.load()?;
+        if let Some(path) = &self.out {
+            let kind = match self.format {
+                Format::C => Kind { name: "model in C", beginnings: &[b"/* A vulngate model"] },
+                Format::Vgm => Kind::MODEL,
+            };
+            check_output(path, kind, &self.model.model)?;
+        }
+        let model = self.model.load()?;
+        let bytes = model.bytes();
         let write = |out: &mut dyn Write| {
             match self.format {
                 Format::C => write_array(out, &self.name, bytes)?,

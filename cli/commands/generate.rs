@@ -2,8 +2,13 @@ use crate::options::SurrogateOptions;
 use crate::terminal::{counted, note};
 use anyhow::{Context, Result, bail};
 use std::path::PathBuf;
-use vulngate_host::output::write_atomically;
+use vulngate_host::output::{Kind, check_output, is_stream, write_atomically};
 use vulngate_trainer::paper::surrogate::Surrogate;
+
+const GENERATED: Kind = Kind {
+    name: "generated data set",
+    beginnings: &[b"id,Access Gained,", b"id\tAccess Gained\t", b"{\"id\":"],
+};
 
 #[derive(clap::Args)]
 pub struct Generate {
@@ -27,8 +32,10 @@ impl Generate {
             Some("csv") => Some(b','),
             Some("tsv") => Some(b'\t'),
             Some("jsonl" | "ndjson" | "json") => None,
+            Some("") if is_stream(&self.out) => None,
             _ => bail!("{}: the name must end in .csv, .tsv or .jsonl", self.out.display()),
         };
+        check_output(&self.out, GENERATED, None::<PathBuf>)?;
         let settings = self.surrogate.settings();
         let mut table = Surrogate::generate(&settings);
         if self.clean || self.sample.is_some() {

@@ -1,4 +1,4 @@
-use crate::options::ModelOption;
+use crate::options::{ModelOption, load_model};
 use crate::terminal::{decimal, json_document, plain, stdout};
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -22,7 +22,9 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let (model, bytes) = ModelOption { model: self.file.or(self.model.model) }.load()?;
+        let loaded = load_model(self.file.or(self.model.model).as_deref())?;
+        let model = loaded.indexed().model();
+        let bytes = loaded.bytes();
         let contents = model.contents();
         let (head, provenance) = (contents.head.scalars(), contents.provenance());
         let rows = |rows: Rows<'_>| {

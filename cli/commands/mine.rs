@@ -1,11 +1,13 @@
-use crate::options::{AdvisoryOption, day, note_findings, refuse_overwrite};
+use crate::options::{AdvisoryOption, day, note_findings};
 use crate::terminal::{counted, json_line, note, progress_bar};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::PathBuf;
 use vulngate_history::{Advisory, Date, History, Miner, Repository, Scope};
-use vulngate_host::output::{check_writable, write_atomically};
+use vulngate_host::output::{Kind, check_output, write_atomically};
 use vulngate_host::text::thousands;
+
+const MINED: Kind = Kind { name: "data set that `mine` wrote", beginnings: &[b"{\"func\":"] };
 
 #[derive(clap::Args)]
 pub struct Mine {
@@ -25,8 +27,7 @@ pub struct Mine {
 impl Mine {
     pub fn run(self) -> Result<()> {
         let cannot_write = || format!("cannot write {}", self.out.display());
-        check_writable(&self.out).with_context(cannot_write)?;
-        refuse_overwrite(&self.out, &self.advisories.advisories)?;
+        check_output(&self.out, MINED, &self.advisories.advisories)?;
         let advisories = self.advisories.read()?;
         let repositories = self.repositories.iter().map(|path| Repository::open(path));
         let repositories = repositories.collect::<Result<_, _>>()?;

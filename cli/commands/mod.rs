@@ -30,7 +30,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Rank the functions of a source tree, and list risky operations
+    /// Find missing security fixes and flaws in a source tree, and rank its functions
     Scan(scan::Scan),
     /// Show why a function scored as it did, line by line
     Explain(explain::Explain),

@@ -36,7 +36,9 @@ type Batch = Vec<Option<Vec<u8>>>;
 
 impl Score {
     pub fn run(self) -> Result<()> {
-        let (model, mut out) = (self.model.load()?.0, stdout());
+        let model = self.model.load()?;
+        let model = model.indexed().model().clone();
+        let mut out = stdout();
         if let Format::Csv = self.format {
             csv_line(
                 &mut out,

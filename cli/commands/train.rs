@@ -1,9 +1,9 @@
-use crate::options::{ColumnOptions, RecipeOptions, list, refuse_overwrite};
+use crate::options::{ColumnOptions, RecipeOptions, list};
 use crate::terminal::{counted, note, percent};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 use vulngate_core::Model;
-use vulngate_host::output::{check_writable, write_atomically};
+use vulngate_host::output::{Kind, check_output, write_atomically};
 use vulngate_trainer::fit::{Partition, fit};
 
 #[derive(clap::Args)]
@@ -26,9 +26,8 @@ pub struct Train {
 impl Train {
     pub fn run(self) -> Result<()> {
         let cannot_write = || format!("cannot write {}", self.out.display());
-        check_writable(&self.out).with_context(cannot_write)?;
         let inputs = [&*self.data, &self.valid].concat();
-        refuse_overwrite(&self.out, &inputs)?;
+        check_output(&self.out, Kind::MODEL, &inputs)?;
 
         let (training, validation) =
             (self.columns.read(&self.data)?, self.columns.read(&self.valid)?);

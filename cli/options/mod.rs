@@ -4,6 +4,7 @@ mod columns;
 mod history;
 mod model;
 mod recipe;
+mod setup;
 mod study;
 mod threshold;
 
@@ -11,26 +12,14 @@ pub use columns::*;
 pub use history::*;
 pub use model::*;
 pub use recipe::*;
+pub use setup::*;
 pub use study::*;
 pub use threshold::*;
 
-use anyhow::{Result, ensure};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub fn list(paths: &[PathBuf]) -> String {
     paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
-}
-
-pub fn refuse_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let existing = output.canonicalize().ok();
-    let is_input =
-        existing.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == existing);
-    ensure!(
-        !is_input,
-        "{} is an input and would be overwritten: write elsewhere",
-        output.display()
-    );
-    Ok(())
 }
 
 /// Parses a number in a closed range.

@@ -2,10 +2,8 @@
 
 use anyhow::{Context, Result};
 use clap::Args;
-use std::io::Read;
-use std::path::PathBuf;
-use vulngate_core::model::format::MAX_BYTES;
-use vulngate_core::{BUILTIN_MODEL, IndexedModel, Model};
+use std::path::{Path, PathBuf};
+use vulngate_scan::OwnedModel;
 
 #[derive(Args)]
 pub struct ModelOption {
@@ -15,22 +13,15 @@ pub struct ModelOption {
 }
 
 impl ModelOption {
-    /// The model and its file's bytes, which last as long as the program.
-    pub fn load(&self) -> Result<(Model<'static>, &'static [u8])> {
-        let Some(path) = &self.model else {
-            return Ok((Model::builtin().context("the built-in model")?, BUILTIN_MODEL));
-        };
-        let load = || {
-            let mut bytes = Vec::new();
-            // Far past any format's size, so that a later release's model is still recognised.
-            std::fs::File::open(path)?.take(100 * MAX_BYTES as u64).read_to_end(&mut bytes)?;
-            let bytes = &*bytes.leak();
-            anyhow::Ok((Model::from_bytes(bytes)?, bytes))
-        };
-        load().with_context(|| path.display().to_string())
+    pub fn load(&self) -> Result<OwnedModel> {
+        load_model(self.model.as_deref())
     }
+}
 
-    pub fn indexed(&self) -> Result<IndexedModel<'static>> {
-        Ok(IndexedModel::new(self.load()?.0))
+/// The built-in model, unless a file is named.
+pub fn load_model(path: Option<&Path>) -> Result<OwnedModel> {
+    match path {
+        Some(path) => OwnedModel::read(path).with_context(|| path.display().to_string()),
+        None => OwnedModel::builtin().context("the built-in model"),
     }
 }

@@ -1,10 +1,10 @@
 //! The surrogate's settings, and where a study's report goes.
 
-use super::{refuse_overwrite, within};
+use super::within;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
-use vulngate_host::output::check_writable;
+use vulngate_host::output::{Kind, check_output};
 use vulngate_trainer::fit::recipe::DEFAULT_SEED;
 use vulngate_trainer::paper::surrogate;
 use vulngate_trainer::report::REPORT_FILES;
@@ -64,9 +64,14 @@ impl StudyOptions {
         );
         let inputs: Vec<_> =
             inputs.iter().chain(self.predictions.iter().map(|(_, path)| path)).cloned().collect();
-        REPORT_FILES.iter().try_for_each(|name| refuse_overwrite(&self.out.join(name), &inputs))?;
-        let made = std::fs::create_dir_all(&self.out)
-            .and_then(|()| check_writable(&self.out.join(REPORT_FILES[0])));
-        made.with_context(|| format!("cannot write to {}", self.out.display()))
+        std::fs::create_dir_all(&self.out)
+            .with_context(|| format!("cannot write to {}", self.out.display()))?;
+        let kind = Kind {
+            name: "part of a report",
+            beginnings: &[b"<!DOCTYPE html>", b"{", b"protocol,"],
+        };
+        Ok(REPORT_FILES
+            .iter()
+            .try_for_each(|name| check_output(&self.out.join(name), kind, &inputs))?)
     }
 }

@@ -1,6 +1,6 @@
-//! Files that appear whole or not at all.
+//! Files that appear whole or not at all, and never in the place of something that would be missed.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// Files that are written beside their places, and renamed only once all are whole. A failure before
@@ -15,12 +15,12 @@ impl Staged {
         path: &Path,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
-        // Renaming would replace a link or a device such as /dev/stdout, not write to it.
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            let mut out = BufWriter::new(std::fs::File::create(path)?);
+        if is_stream(path) {
+            let mut out = BufWriter::new(std::fs::File::options().append(true).open(path)?);
             return fill(&mut out).and_then(|()| out.flush());
         }
+        // Renaming would replace a link, not write to it.
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(match path.metadata() {
@@ -52,13 +52,91 @@ pub fn write_atomically(
     file.commit()
 }
 
-/// Fails now if `path` could not be written later, before minutes of work are lost.
-pub fn check_writable(path: &Path) -> io::Result<()> {
-    match path.metadata() {
-        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Ok(existing) if !existing.is_file() => Ok(()),
-        _ => tempfile::tempfile_in(folder(path)).map(drop),
-    }
+/// A kind of file that vulngate writes.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    /// What to call it.
+    pub name: &'static str,
+    /// Every such file starts with one of these.
+    pub beginnings: &'static [&'static [u8]],
+}
+
+impl Kind {
+    /// A model, of any format.
+    pub const MODEL: Self = Self { name: "model", beginnings: &[b"VGM\x1a"] };
+}
+
+/// Why a file will not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {refusal}", path.display())]
+pub struct OutputError {
+    /// The file.
+    pub path: PathBuf,
+    /// The reason.
+    pub refusal: Refusal,
+}
+
+/// The reasons not to write a file.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    /// The job also reads it.
+    #[error("it is an input and would be overwritten")]
+    Input,
+    /// Its owner has protected it.
+    #[error("it is read-only")]
+    ReadOnly,
+    /// It holds something else than a file of this kind.
+    #[error("it exists and is not a {0}; remove it first if it should go")]
+    OtherKind(&'static str),
+    /// The system will not allow it.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// The check that every command makes before its work: `path` can be written, and doing so
+/// destroys no input, no read-only file and no file of another kind.
+pub fn check_output(
+    path: &Path,
+    kind: Kind,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<(), OutputError> {
+    let check = || {
+        match path.metadata() {
+            Ok(existing) if existing.is_dir() => Err(io::Error::from(io::ErrorKind::IsADirectory))?,
+            Ok(existing) if existing.is_file() => {
+                let is_same = |input: &Path| same_file::is_same_file(input, path).unwrap_or(false);
+                // Opening a pipe to compare it would wait, or use it up.
+                if inputs
+                    .into_iter()
+                    .any(|input| input.as_ref().is_file() && is_same(input.as_ref()))
+                {
+                    return Err(Refusal::Input);
+                } else if existing.permissions().readonly() {
+                    return Err(Refusal::ReadOnly);
+                } else if !is_stream(path) && existing.len() > 0 && !holds(path, kind)? {
+                    return Err(Refusal::OtherKind(kind.name));
+                }
+            }
+            _ => {}
+        }
+        if !is_stream(path) {
+            tempfile::tempfile_in(folder(path))?;
+        }
+        Ok(())
+    };
+    check().map_err(|refusal| OutputError { path: path.into(), refusal })
+}
+
+fn holds(path: &Path, kind: Kind) -> io::Result<bool> {
+    let mut head = Vec::new();
+    crate::source::decoder(std::fs::File::open(path)?, None).take(4096).read_to_end(&mut head)?;
+    Ok(kind.beginnings.iter().any(|beginning| head.starts_with(beginning)))
+}
+
+/// Whether it is a device or a pipe, or a name for an open file, which a shell may be appending to.
+pub fn is_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| path.starts_with(name))
+        || path.metadata().is_ok_and(|existing| !existing.is_file())
 }
 
 fn folder(path: &Path) -> &Path {

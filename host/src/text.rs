@@ -34,20 +34,37 @@ pub fn excerpt(line: &[u8], width: usize) -> String {
 
 /// One line of JSON. It escapes the active characters that JSON would allow.
 pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_json(out, &serde_json::to_string(value)?)
+    Escaping(&mut *out).write_all(&serde_json::to_vec(value)?)?;
+    writeln!(out)
 }
 
-/// The same, indented.
+/// The same, indented, and never whole in memory.
 pub fn json_document(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_json(out, &serde_json::to_string_pretty(value)?)
+    serde_json::to_writer_pretty(Escaping(&mut *out), value)?;
+    writeln!(out)
 }
 
-fn write_json(out: &mut impl Write, mut json: &str) -> io::Result<()> {
-    while let Some((at, active)) = json.char_indices().find(|&(_, c)| c > '~' && is_active(c)) {
-        write!(out, "{}\\u{:04x}", &json[..at], u32::from(active))?;
-        json = &json[at + active.len_utf8()..];
+/// Takes JSON in pieces that end between characters.
+struct Escaping<W>(W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, json: &[u8]) -> io::Result<usize> {
+        let mut written = 0;
+        if !json.is_ascii() || json.contains(&0x7f) {
+            for (start, end, active) in
+                json.char_indices().filter(|&(.., c)| c > '~' && is_active(c))
+            {
+                self.0.write_all(&json[written..start])?;
+                write!(self.0, "\\u{:04x}", u32::from(active))?;
+                written = end;
+            }
+        }
+        self.0.write_all(&json[written..]).map(|()| json.len())
     }
-    writeln!(out, "{json}")
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// One row of CSV.

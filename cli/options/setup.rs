@@ -1,0 +1,53 @@
+//! How sources are read and judged: the flags, laid over `vulngate.toml`.
+
+use super::model::{ModelOption, load_model};
+use crate::config::{self, Config};
+use anyhow::{Context, Result};
+use std::path::PathBuf;
+use vulngate_scan::{Scanner, Selection};
+
+#[derive(clap::Args)]
+pub struct SetupOptions {
+    #[command(flatten)]
+    model: ModelOption,
+    /// Look for the fixes in this file too, as `vulngate fixes` writes it
+    #[arg(long, value_name = "FILE")]
+    fixes: Vec<PathBuf>,
+    /// The sources' encoding, such as shift_jis, if it is not UTF-8 or a one-byte one
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Settings [default: the nearest vulngate.toml at or above the sources]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Read no vulngate.toml
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+/// The outcome of both.
+pub struct Setup {
+    pub config: Config,
+    pub selection: Selection,
+    pub scanner: Scanner,
+}
+
+impl SetupOptions {
+    pub fn resolve(&self, paths: &[PathBuf]) -> Result<Setup> {
+        let mut selection = Selection::new(paths)?;
+        let mut config = match &self.config {
+            Some(path) => Config::read(path)?,
+            None if self.no_config => Config::default(),
+            None => Config::find(selection.roots())?,
+        };
+        config.model = self.model.model.clone().or(config.model);
+        config.fixes.extend(self.fixes.iter().cloned());
+        let encoding = self.encoding.as_deref().or(config.encoding.as_deref());
+        selection.encoding = encoding.map(config::encoding).transpose()?;
+        let mut scanner = Scanner::new(load_model(config.model.as_deref())?)?;
+        for path in &config.fixes {
+            scanner.fixes.read(path).with_context(|| path.display().to_string())?;
+        }
+        scanner.declarations = config.declare.clone();
+        Ok(Setup { config, selection, scanner })
+    }
+}
