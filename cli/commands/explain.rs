@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Serialize, Serializer};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use vulngate_core::Model;
+use vulngate_core::Fraction;
 use vulngate_host::source::source_lines;
 use vulngate_scan::explain::{Explainer, Explanation, Feature};
 use vulngate_scan::{Finding, FunctionId, Report, Tree};
@@ -62,7 +62,8 @@ impl Explain {
         if self.json {
             json_document(&mut out, &Document::new(&report, id, &explanation))?;
         } else {
-            write_heading(&mut out, &report, id, &explanation, model.model())?;
+            let threshold = scanner.threshold.unwrap_or(model.model().threshold().probability());
+            write_heading(&mut out, &report, id, &explanation, threshold)?;
             write_lines(&mut out, &report, id, &explanation)?;
             writeln!(out, "\n{HEADING}Strongest terms and counts{HEADING:#}")?;
             for &(input, part) in explanation.features.iter().take(STRONGEST) {
@@ -132,7 +133,7 @@ fn write_heading(
     report: &Report,
     id: FunctionId,
     explanation: &Explanation<'_>,
-    model: &Model<'_>,
+    threshold: Fraction,
 ) -> io::Result<()> {
     let function = report.function(id);
     let place = plain(format!("{}:{}", report.file(id).place.path.display(), function.line));
@@ -141,7 +142,7 @@ fn write_heading(
         writeln!(out, "{ALERT}lacks the fix for {}{ALERT:#}", plain(&fix.id))?;
     }
     let score = function.score;
-    let threshold = percent(model.threshold().probability());
+    let threshold = percent(threshold);
     let verdict = if score.flagged { "flagged by the model" } else { "not flagged by the model" };
     writeln!(out, "probability {}: {verdict} (threshold {threshold})", percent(score.probability))?;
     let [words, characters, structure] = score.gates.map(percent);

@@ -1,15 +1,20 @@
 //! How sources are read and judged: the flags, laid over `vulngate.toml`.
 
 use super::model::{ModelOption, load_model};
+use super::within;
 use crate::config::{self, Config};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
+use vulngate_core::{Fraction, ONE};
 use vulngate_scan::{Scanner, Selection};
 
 #[derive(clap::Args)]
 pub struct SetupOptions {
     #[command(flatten)]
     model: ModelOption,
+    /// Flag a function from this probability [default: the model's own threshold]
+    #[arg(long, value_name = "P", value_parser = within(0.0, 1.0))]
+    threshold: Option<f64>,
     /// Look for the fixes in this file too, as `vulngate fixes` writes it
     #[arg(long, value_name = "FILE")]
     fixes: Vec<PathBuf>,
@@ -47,6 +52,7 @@ impl SetupOptions {
         for path in &config.fixes {
             scanner.fixes.read(path).with_context(|| path.display().to_string())?;
         }
+        scanner.threshold = self.threshold.map(|at| Fraction((at * f64::from(ONE)).ceil() as _));
         scanner.declarations = config.declare.clone();
         Ok(Setup { config, selection, scanner })
     }

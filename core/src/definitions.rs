@@ -6,8 +6,17 @@ use crate::{Damage, Definition};
 
 /// Calls `found` with the functions that a [`Scanner`](crate::Scanner) finds in `file`, in order.
 pub fn definitions(file: &[u8], found: &mut dyn FnMut(Definition<'_>)) -> Option<Damage> {
+    split(file, Listener { function: found, damage: &mut |_| {} })
+}
+
+/// Calls `found` with every damaged place in `file`, of which a scanner gives only the first.
+pub fn damaged_places(file: &[u8], found: &mut dyn FnMut(Damage)) {
+    split(file, Listener { function: &mut |_| {}, damage: found });
+}
+
+fn split(file: &[u8], listener: Listener<'_>) -> Option<Damage> {
     let mut lexer = Lexer::default();
-    let mut pass = Pass { splitter: Splitter::default(), listener: Listener(found) };
+    let mut pass = Pass { splitter: Splitter::default(), listener };
     lexer.push(file, &mut pass);
     let comments_closed = lexer.finish(&mut pass);
     pass.splitter.finish(comments_closed, &mut pass.listener)
@@ -25,7 +34,10 @@ impl TokenSink for Pass<'_> {
     }
 }
 
-struct Listener<'a>(&'a mut dyn FnMut(Definition<'_>));
+struct Listener<'a> {
+    function: &'a mut dyn FnMut(Definition<'_>),
+    damage: &'a mut dyn FnMut(Damage),
+}
 
 impl Observer for Listener<'_> {
     fn begin(&mut self, _: &Token<'_>) -> bool {
@@ -41,6 +53,10 @@ impl Observer for Listener<'_> {
     fn close(&mut self, _: usize) {}
 
     fn function(&mut self, definition: Definition<'_>) {
-        self.0(definition);
+        (self.function)(definition);
+    }
+
+    fn damage(&mut self, damage: Damage) {
+        (self.damage)(damage);
     }
 }

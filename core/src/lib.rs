@@ -57,7 +57,7 @@ mod word_set;
 pub use count::{Count, Tally};
 pub use counter::{Counter, TableCounter, TermCounts};
 pub use cues::{Cue, CueKind, Level, MAX_CUES, Note, Role};
-pub use definitions::definitions;
+pub use definitions::{damaged_places, definitions};
 pub use fixed::{Fraction, Logit, ONE};
 #[cfg(feature = "std")]
 pub use index::{IndexCounter, IndexedModel, TermIndex};

@@ -4,7 +4,7 @@ use crate::tree::{Place, Source};
 use bstr::ByteSlice;
 use std::ops::Range;
 use std::sync::OnceLock;
-use vulngate_core::{Damage, Score};
+use vulngate_core::{Damage, Fraction, Score};
 use vulngate_host::source::{qualified_name, source_lines};
 
 /// Names a function among the files of one scan.
@@ -62,13 +62,18 @@ pub struct File {
 }
 
 /// Collects a file's functions while a scanner borrows its text.
-#[derive(Default)]
 pub(crate) struct FileBuilder {
     functions: Vec<Function>,
     names: String,
+    threshold: Option<Fraction>,
 }
 
 impl FileBuilder {
+    /// A threshold takes the place of the model's own.
+    pub(crate) fn new(threshold: Option<Fraction>) -> Self {
+        Self { functions: Vec::new(), names: String::new(), threshold }
+    }
+
     /// Adds the next function, and returns its index.
     pub(crate) fn add(&mut self, function: &vulngate_core::Function<'_>, text: &[u8]) -> u32 {
         let at = &function.definition;
@@ -76,11 +81,15 @@ impl FileBuilder {
         let shown_len = |part: &[u8]| part.to_str_lossy().len();
         let name_start = shown_len(at.scope) + shown_len(at.qualifier);
         let qualified = &qualified[..qualified.floor_char_boundary(u16::MAX.into())];
+        let mut score = function.score;
+        if let Some(threshold) = self.threshold {
+            score.flagged = score.probability >= threshold;
+        }
         self.functions.push(Function {
             line: at.line,
             start_line: at.start_line,
             end_line: at.end_line,
-            score: function.score,
+            score,
             bytes: at.bytes.start as u32..at.bytes.end as u32,
             names_start: self.names.len(),
             qualified_len: qualified.len() as u16,
@@ -90,11 +99,25 @@ impl FileBuilder {
         self.functions.len() as u32 - 1
     }
 
-    pub(crate) fn finish(mut self, source: Source, damage: Vec<Damage>) -> File {
+    pub(crate) fn finish(mut self, source: Source, is_damaged: bool) -> File {
         self.functions.shrink_to_fit();
-        let Self { functions, names } = self;
+        let damage = if is_damaged { self.damage(&source.text) } else { Vec::new() };
+        let Self { functions, names, .. } = self;
         let Source { place, text } = source;
         File { place, text, functions, damage, names, line_starts: OnceLock::new() }
+    }
+
+    /// One function that was missed shows in each of its statements, and is listed once.
+    fn damage(&self, text: &[u8]) -> Vec<Damage> {
+        let mut places = Vec::new();
+        vulngate_core::damaged_places(text, &mut |damage| places.push(damage));
+        places.sort_by_key(|damage| damage.line);
+        places.dedup_by_key(|damage| {
+            let next =
+                self.functions.partition_point(|function| function.start_line <= damage.line);
+            (damage.kind, next)
+        });
+        places
     }
 }
 

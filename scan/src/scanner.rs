@@ -11,7 +11,7 @@ use crate::report::{Cause, Evidence, Finding, Report, Status};
 use crate::survey::Survey;
 use crate::tree::{Skipped, Source, Tree};
 use rayon::prelude::*;
-use vulngate_core::{ModelError, TokenScanner};
+use vulngate_core::{Fraction, ModelError, TokenScanner};
 use vulngate_history::GitError;
 use vulngate_host::Progress;
 
@@ -37,6 +37,8 @@ pub enum ScanError {
 pub struct Scanner {
     /// Scores each function.
     pub model: OwnedModel,
+    /// The probability from which a function is flagged, if not the model's own.
+    pub threshold: Option<Fraction>,
     /// The security fixes to look for.
     pub fixes: Fixes,
     /// What the cues should know of the project's own functions.
@@ -57,6 +59,7 @@ impl Scanner {
     pub fn new(model: OwnedModel) -> Result<Self, ScanError> {
         Ok(Self {
             model,
+            threshold: None,
             fixes: Fixes::builtin()?,
             declarations: Declarations::default(),
             ranking: Ranking::default(),
@@ -94,7 +97,7 @@ impl Scanner {
             if self.progress.is_stopped() {
                 return Err(ScanError::Stopped);
             }
-            let survey = Survey::new(source, scanner, &self.fixes);
+            let survey = Survey::new(source, scanner, &self.fixes, self.threshold);
             self.progress.advance(1);
             Ok(survey)
         };

@@ -6,7 +6,7 @@ use crate::fixes::{Fixes, MissingFix};
 use crate::priority::Traits;
 use crate::tree::Source;
 use std::sync::Arc;
-use vulngate_core::TokenScanner;
+use vulngate_core::{Fraction, TokenScanner};
 
 /// All that can be known of a file without the rest of its tree.
 pub(crate) struct Survey {
@@ -18,8 +18,13 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    pub(crate) fn new(source: Source, scanner: &mut TokenScanner<'_>, fixes: &Fixes) -> Self {
-        let mut builder = FileBuilder::default();
+    pub(crate) fn new(
+        source: Source,
+        scanner: &mut TokenScanner<'_>,
+        fixes: &Fixes,
+        threshold: Option<Fraction>,
+    ) -> Self {
+        let mut builder = FileBuilder::new(threshold);
         let mut notes = Notes::default();
         let mut traits = Traits::default();
         let mut missing = Vec::new();
@@ -30,7 +35,7 @@ impl Survey {
             let lacked = fixes.missing(&function, &source.text);
             missing.extend(lacked.into_iter().map(|fix| (index, fix)));
         });
-        let file = builder.finish(source, damage.into_iter().collect());
+        let file = builder.finish(source, damage.is_some());
         notes.file(&file, scanner.file_tokens());
         Self { file: Arc::new(file), notes, traits, missing }
     }

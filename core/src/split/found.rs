@@ -27,7 +27,7 @@ pub struct Definition<'a> {
     pub intact: bool,
 }
 
-/// The first sign that some of a file's code may have been misread.
+/// A sign that some of a file's code may have been misread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Damage {
     /// What was wrong.

@@ -28,6 +28,8 @@ pub(crate) trait Observer {
     fn close(&mut self, end: usize);
     /// The function that was last closed is complete.
     fn function(&mut self, definition: Definition<'_>);
+    /// The file is damaged here. The splitter itself keeps only the first such place.
+    fn damage(&mut self, _: Damage) {}
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -96,17 +98,17 @@ impl Splitter {
         observer: &mut impl Observer,
     ) -> Option<Damage> {
         if !comments_closed {
-            self.note(DamageKind::UnclosedComment, self.last.0.max(1));
+            self.note(DamageKind::UnclosedComment, self.last.0.max(1), observer);
         }
         if matches!(self.state, State::Body | State::Handler) {
-            self.note(DamageKind::Unclosed, self.start.line);
+            self.note(DamageKind::Unclosed, self.start.line, observer);
             self.intact = false;
             observer.close(self.last.1);
         } else if self.scopes > 0
             || self.conditionals.skip.is_some()
             || (self.state == State::Head && self.head.nesting() > 0)
         {
-            self.note(DamageKind::Unclosed, self.start.line.max(1));
+            self.note(DamageKind::Unclosed, self.start.line.max(1), observer);
         }
         if !matches!(self.state, State::Between | State::Head) {
             self.emit(observer);
@@ -131,7 +133,7 @@ impl Splitter {
             if in_directive {
                 self.directive(token, observer);
             } else if self.conditionals.skip == Some(Skip::Alternatives) {
-                self.skipped(token);
+                self.skipped(token, observer);
             }
         } else {
             self.live(token, observer);
@@ -170,14 +172,14 @@ impl Splitter {
         }
     }
 
-    fn skipped(&mut self, token: &Token<'_>) {
+    fn skipped(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
         if token.kind == Kind::OpenBrace {
             self.skipped_braces = self.skipped_braces.saturating_add(1);
         } else if token.kind == Kind::CloseBrace && self.skipped_braces > 0 {
             self.skipped_braces -= 1;
             // Inside a body, a skipped block is still scored with its function.
             if self.skipped_braces == 0 && token.column <= self.start.column {
-                self.note(DamageKind::SkippedArm, token.line);
+                self.note(DamageKind::SkippedArm, token.line, observer);
             }
         }
     }
@@ -231,20 +233,26 @@ impl Splitter {
             (self.state, self.start) = (State::Head, start_at(token));
             self.intact = observer.begin(token);
             outcome = self.head.token(token);
+        } else if outcome == Outcome::Lambda {
+            self.head.enter_lambda(token);
+            // The margin stays the declaration's.
+            self.start = Start { column: self.start.column, ..start_at(token) };
+            self.intact = observer.begin(token);
+            outcome = self.head.token(token);
         }
         if self.head.is_statement() && !was_statement {
-            self.note(DamageKind::StrayCode, token.line);
+            self.note(DamageKind::StrayCode, token.line, observer);
         }
         if matches!(outcome, Outcome::Continues | Outcome::OpensBody) && self.head.may_be_function()
         {
             observer.text(token);
         }
-        self.apply(outcome, token);
+        self.apply(outcome, token, observer);
     }
 
-    fn apply(&mut self, outcome: Outcome, token: &Token<'_>) {
+    fn apply(&mut self, outcome: Outcome, token: &Token<'_>, observer: &mut impl Observer) {
         match outcome {
-            Outcome::Continues | Outcome::Restarts => return,
+            Outcome::Continues | Outcome::Restarts | Outcome::Lambda => return,
             Outcome::OpensBody => return self.open_body(),
             Outcome::Ends => {}
             Outcome::OpensScope | Outcome::OpensNamespace => {
@@ -258,7 +266,7 @@ impl Splitter {
             }
             Outcome::Closes => {
                 if self.scopes == 0 || self.head.nesting() > 0 {
-                    self.note(DamageKind::Unopened, token.line);
+                    self.note(DamageKind::Unopened, token.line, observer);
                 }
                 self.set_scopes(self.scopes.saturating_sub(1));
             }
@@ -306,10 +314,11 @@ impl Splitter {
             bytes: self.start.offset..self.last.1,
             intact: self.intact,
         });
-        self.state = State::Between;
+        self.state = if self.head.leave_lambda() { State::Head } else { State::Between };
     }
 
-    fn note(&mut self, kind: DamageKind, line: u32) {
+    fn note(&mut self, kind: DamageKind, line: u32, observer: &mut impl Observer) {
+        observer.damage(Damage { kind, line });
         self.damage.get_or_insert(Damage { kind, line });
     }
 }

@@ -51,6 +51,11 @@ impl Parameters {
         self.tokens
     }
 
+    /// Whether the tokens so far show them not to be a macro's arguments.
+    pub(super) fn declare(&self) -> bool {
+        self.declares
+    }
+
     pub(super) fn look_declared(&self) -> bool {
         self.declares || self.tokens == 0
     }

@@ -36,7 +36,7 @@ impl Splitter {
         if !is_function && outcome != Outcome::OpensNamespace {
             return false;
         }
-        self.note(DamageKind::Unclosed, self.start.line);
+        self.note(DamageKind::Unclosed, self.start.line, observer);
         self.intact = false;
         if self.state == State::Body {
             observer.close(token.start);
@@ -47,7 +47,7 @@ impl Splitter {
         self.start = start;
         observer.begin(token);
         observer.text(token);
-        self.apply(outcome, token);
+        self.apply(outcome, token, observer);
         true
     }
 }

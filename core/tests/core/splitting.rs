@@ -57,6 +57,74 @@ fn operators_and_c_names_that_are_cpp_keywords() {
 }
 
 #[test]
+fn every_cpp_keyword_can_name_a_c_function() {
+    let keywords =
+        "class template requires namespace try catch throw public virtual friend operator";
+    for name in keywords.split(' ') {
+        for returned in ["int ", "static status_t ", "struct a *"] {
+            let source = format!("{returned}{name}(char *b) {{ return 0; }}\nint g() {{}}");
+            check(&source, &[(name, 1, 1), ("g", 2, 2)], None);
+        }
+    }
+}
+
+#[test]
+fn types_and_wrappers_with_parentheses_do_not_take_a_name() {
+    check(
+        "_BitInt(24) f(_BitInt(24) a) {}\n_Atomic(int) g(void) {}",
+        &[("f", 1, 1), ("g", 2, 2)],
+        None,
+    );
+    check(
+        "static void __in_ram(f)(int a) {}\nvoid JOIN(g, BITS)(void) {}",
+        &[("f", 1, 1), ("g", 2, 2)],
+        None,
+    );
+    check("class T {\nSTDMETHOD_(ULONG, Release)() {}\n};", &[("T::Release", 2, 2)], None);
+    check(
+        "int sys$open(void) {}\nint a$1$int(void) {}",
+        &[("sys$open", 1, 1), ("a$1$int", 2, 2)],
+        None,
+    );
+}
+
+#[test]
+fn a_constructor_starts_after_the_macro_above_it() {
+    for above in ["IMPLEMENT_DYNAMIC(Pane, View)", "IMPLEMENT_SERIAL(Pane, View, 1)", "END_MAP()"] {
+        for head in ["Pane::Pane", "Pane::~Pane"] {
+            let source = format!("{above}\n{head}() {{ }}");
+            let function = &stream(&models()[0], source.as_bytes(), 9).0[0];
+            assert_eq!((&*function.name, function.bytes.start), (head, above.len() + 1));
+        }
+    }
+}
+
+#[test]
+fn a_lambda_outside_functions_is_one() {
+    check(
+        "auto h = [](char *s) { g(s); };\nint x = []{ return 1; }();",
+        &[("h", 1, 1), ("x", 2, 2)],
+        None,
+    );
+    check(
+        "struct A {\nF<void()> f = [this]{ };\nF g{[&]{ }};\n};",
+        &[("A::f", 2, 2), ("A::operator()", 3, 3)],
+        None,
+    );
+    check(
+        "T table[] = {\n{ 1, [](int a) -> int { return a; } },\n{ 2, +[]{ } } };\nint g() {}",
+        &[("table", 2, 2), ("table", 3, 3), ("g", 4, 4)],
+        None,
+    );
+    check("static Hook hook(1, [] { f(); });\nint g() {}", &[("hook", 1, 1), ("g", 2, 2)], None);
+    check(
+        "int a[] = { [0] = 1, [B] = 2 };\nvoid f(F a = []{ }) {}\nA::A() : b([]{ }) {}",
+        &[("f", 2, 2), ("A::A", 3, 3)],
+        None,
+    );
+}
+
+#[test]
 fn old_style_definitions_with_macros() {
     check("die(format, va_alist)\n  char *format;\n  va_dcl\n{\n}", &[("die", 1, 5)], None);
     check("main(argc, argv)\nint argc;\nchar **argv;\n{\n}", &[("main", 1, 5)], None);

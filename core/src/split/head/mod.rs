@@ -1,6 +1,8 @@
 //! Reads one declaration at file, namespace or class scope, up to its `;` or `{`.
 
+mod lambda;
 mod naming;
+mod spelling;
 
 use super::name::Name;
 use super::parameters::Parameters;
@@ -12,6 +14,8 @@ pub(super) enum Outcome {
     Continues,
     /// The tokens so far were a macro. This one begins a declaration, and must be given again.
     Restarts,
+    /// This token follows a lambda's captures, and must be given again inside the lambda.
+    Lambda,
     Ends,
     OpensBody,
     /// Opens a class, or braces of unknown meaning.
@@ -77,6 +81,13 @@ pub(super) struct Head {
     /// An old-style declaration has named a parameter.
     declared: bool,
     pub is_try_block: bool,
+    /// `current` is a keyword, unless parameters follow.
+    holds_keyword: bool,
+    /// The last token closed the first candidate, and `current` is one of its arguments.
+    just_weighed: bool,
+    /// The open brackets may be a lambda's.
+    in_captures: bool,
+    interrupted: Option<lambda::Interrupted>,
     /// The newest name, and its signature while its parentheses are open.
     pub current: Name,
     current_line: u32,
@@ -95,7 +106,12 @@ impl Head {
         self.best = None;
         (self.parens, self.braces, self.angles, self.groups, self.types) = Default::default();
         (self.follows_key, self.requirement, self.declared, self.is_try_block) = Default::default();
+        self.holds_keyword = false;
+        self.just_weighed = false;
+        self.in_captures = false;
+        self.interrupted = None;
         self.only_capitals = true;
+        self.name.clear();
         self.current.clear();
     }
 
@@ -140,12 +156,32 @@ impl Head {
         if kind.is_word() && is_tag {
             kind = Kind::Name;
         }
+        if self.holds_keyword {
+            self.settle_keyword(kind);
+        }
+        if self.follows_captures(kind) {
+            return Outcome::Lambda;
+        }
+        let ends_value = matches!(kind, Kind::Semicolon | Kind::CloseBrace | Kind::CloseParen);
+        if ends_value && self.nesting() == 0 {
+            // No body came, so it was none after all.
+            self.leave_lambda();
+        }
         let outcome = if self.braces > 0 {
             self.in_braces(kind)
         } else if self.parens > 0 {
             self.in_parens(token)
         } else {
-            self.in_the_open(token, &mut kind)
+            let may_be_name = kind == token.kind && self.may_be_c_name(token);
+            let outcome = match kind {
+                Kind::Try | Kind::Catch if may_be_name => Outcome::Continues,
+                _ => self.in_the_open(token, &mut kind),
+            };
+            if may_be_name {
+                self.hold_keyword(token);
+            }
+            self.just_weighed = false;
+            outcome
         };
         (self.previous, self.previous_line, self.previous_end) =
             (Some(kind), token.line, token.end);
@@ -183,6 +219,9 @@ impl Head {
             (self.open, self.parens, self.groups) = (None, 0, self.groups.saturating_add(1));
         } else {
             open.parameters.token(token, self.parens);
+            if self.best.is_none() && !open.parameters.declare() {
+                self.note_argument(token);
+            }
         }
         Outcome::Continues
     }
@@ -197,7 +236,23 @@ impl Head {
             Kind::Semicolon => return Outcome::Ends,
             Kind::CloseBrace => return Outcome::Closes,
             Kind::OpenBrace => return self.open_brace(),
+            // In C, `operator` is a name, and its parenthesis opened the parameters.
+            _ if self.part == Part::Operator
+                && self.angles == 0
+                && self.previous == Some(Kind::OpenParen)
+                && *kind != Kind::CloseParen =>
+            {
+                self.current.truncate("operator".len());
+                self.part = Part::Declarator;
+                self.open_paren(true);
+                return self.in_parens(token);
+            }
             _ if self.part == Part::Operator => self.operator_name(token, kind),
+            Kind::OpenParen if self.follows_wrapper() => {
+                self.best = None;
+                self.types = self.types.saturating_add(1);
+                self.open_paren(true);
+            }
             Kind::OpenParen => self.open_paren(after_name),
             Kind::OpenBracket => self.parens = 1,
             _ if matches!(self.part, Part::Value | Part::Statement) => {}
@@ -217,7 +272,14 @@ impl Head {
                 self.groups -= 1;
                 *kind = if after_name && self.best.is_none() { Kind::Name } else { *kind };
             }
-            Kind::Assign => (self.part, self.declared) = (Part::Value, false),
+            Kind::Assign => {
+                if after_name || self.best.is_none() {
+                    // For a lambda in the value.
+                    self.name.copy(&self.current);
+                }
+                self.part = Part::Value;
+                self.declared = false;
+            }
             Kind::Try if self.best.is_some() => self.is_try_block = true,
             Kind::Requires if self.may_be_function() => {
                 self.requirement = matches!(self.previous, Some(Kind::Requires | Kind::Logic))
@@ -228,7 +290,14 @@ impl Head {
             _ if !matches!(self.part, Part::Declarator | Part::OldStyle) => {}
             Kind::Member if self.best.is_some() && token.len == 2 => self.part = Part::Trailer,
             Kind::Comma if !self.declared => self.best = None,
-            Kind::Scope if after_name => self.current.qualify(),
+            _ if self.continues_at_dollar(token) => {
+                self.current.push(token.text());
+                *kind = Kind::Name;
+            }
+            Kind::Scope if after_name => {
+                self.current.qualify();
+                self.declared = false;
+            }
             Kind::Scope => self.current.clear(),
             Kind::Tilde => self.extend_name(token),
             Kind::Star => {
@@ -259,6 +328,9 @@ impl Head {
         self.parens = 1;
         if declaring && after_name && !self.follows_key && !self.declared {
             let (line, typed) = (self.current_line, self.types > 1);
+            if self.best.is_none() {
+                self.name.clear();
+            }
             self.open = Some(Signature { line, typed, ..Signature::default() });
         }
     }

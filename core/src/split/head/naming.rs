@@ -12,7 +12,9 @@ impl Head {
         new.rank =
             2 * u8::from(new.parameters.look_declared()) + u8::from(!self.current.is_macro_like());
         // A leading macro, such as `API(int)` or `DECLARE(x)`, gives way to all but attributes.
-        let after_macro = |best: Signature| !best.typed && self.name.is_capitals();
+        // So does a type such as `_Atomic(int)`, to a name that is spelled like a function's.
+        let is_plain = self.name.qualifier().is_empty() && !self.current.is_macro_like();
+        let after_macro = |best: Signature| !best.typed && (self.name.is_capitals() || is_plain);
         let wins = |best: Signature| {
             self.type_since_best
                 || (new.rank > best.rank && !(best.typed && best.rank == 1 && new.rank == 2))
@@ -20,7 +22,11 @@ impl Head {
                 || (after_macro(best) && !self.current.is_reserved())
         };
         if self.best.is_none_or(wins) {
-            self.name.copy(&self.current);
+            self.just_weighed = self.best.is_none() && !new.parameters.declare();
+            match self.just_weighed {
+                true => core::mem::swap(&mut self.name, &mut self.current),
+                false => self.name.copy(&self.current),
+            }
             (self.best, self.type_since_best, self.declared) = (Some(new), false, false);
             if self.part == Part::OldStyle {
                 self.part = Part::Declarator;
@@ -81,8 +87,13 @@ impl Head {
             (Some(Kind::CloseParen), Some(best)) if !self.has_signature() => {
                 let declares = matches!(word.kind, Type | Class | Enum)
                     && (self.name.is_capitals() || !best.parameters.are_old_style());
+                // It is no return type if it has no arguments, or names the class that follows.
+                let stands_alone = after_gap
+                    || (word.line > self.previous_line
+                        && word.kind.is_name()
+                        && (best.parameters.len() == 0 || best.parameters.include(word)));
                 !self.name.is_reserved()
-                    && (never_continues || declares || (after_gap && self.name.is_capitals()))
+                    && (never_continues || declares || (stands_alone && self.name.is_capitals()))
             }
             (Some(Kind::Name), None) => self.only_capitals && after_gap,
             _ => false,
