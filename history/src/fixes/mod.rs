@@ -3,6 +3,8 @@
 mod signs;
 mod verdict;
 
+pub(crate) use signs::Message;
+pub(crate) use verdict::Verdict;
 pub use verdict::{Evidence, PassedOver};
 
 use crate::advisories::Advisory;
@@ -13,7 +15,6 @@ use crate::timeline::{History, advance};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use verdict::Verdict;
 use vulngate_host::Progress;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -40,21 +41,6 @@ impl Fix {
     /// Whether it is sure and small enough to say that each of its functions was flawed.
     pub fn is_clear(&self) -> bool {
         self.evidence != Evidence::Change && self.functions.len() <= 4
-    }
-
-    /// The same for every commit that changes the same lines of the same functions.
-    fn change_key(&self) -> u128 {
-        let keys = self.functions.iter().map(|edit| {
-            let lines = edit.lines();
-            let mut key = Xxh3::new();
-            key.update(edit.before.name.as_bytes());
-            for (sign, side) in [(b"\0-", lines.removed), (b"\0+", lines.added)] {
-                key.update(sign);
-                side.iter().for_each(|line| key.update(&line.tokens));
-            }
-            key.digest128()
-        });
-        keys.fold(0, u128::wrapping_add)
     }
 
     fn absorb(&mut self, backport: Self) {
@@ -107,7 +93,9 @@ impl History<'_> {
                 Verdict::Fix(..) if reverted.contains(&commit.id) => PassedOver::Reverted,
                 Verdict::Fix(evidence, functions) => {
                     let fix = self.fix(commit, evidence, functions);
-                    let at = *originals.entry(fix.change_key()).or_insert(findings.fixes.len());
+                    let at = *originals
+                        .entry(change_key(&fix.functions))
+                        .or_insert(findings.fixes.len());
                     let Some(original) = findings.fixes.get_mut(at) else {
                         findings.fixes.push(fix);
                         continue;
@@ -139,7 +127,7 @@ impl History<'_> {
     }
 
     /// The commits that a later one says it reverts, in git's own words.
-    fn reverted(&self) -> FxHashSet<ObjectId> {
+    pub(crate) fn reverted(&self) -> FxHashSet<ObjectId> {
         let named = self.commits().iter().flat_map(|commit| {
             commit.message.split("This reverts commit").skip(1).filter_map(|rest| {
                 let hash = rest.trim_start().split(|c: char| !c.is_ascii_hexdigit()).next()?;
@@ -148,6 +136,21 @@ impl History<'_> {
         });
         named.collect()
     }
+}
+
+/// The same for every commit that changes the same lines of the same functions.
+pub(crate) fn change_key(edits: &[Edit]) -> u128 {
+    let keys = edits.iter().map(|edit| {
+        let lines = edit.lines();
+        let mut key = Xxh3::new();
+        key.update(edit.before.name.as_bytes());
+        for (sign, side) in [(b"\0-", lines.removed), (b"\0+", lines.added)] {
+            key.update(sign);
+            side.iter().for_each(|line| key.update(&line.tokens));
+        }
+        key.digest128()
+    });
+    keys.fold(0, u128::wrapping_add)
 }
 
 fn distinct(ids: impl Iterator<Item = String>) -> Vec<String> {

@@ -1,13 +1,9 @@
 //! Whether one commit is a security fix.
 
-use super::signs::{self, MOST_FOR_A_CHANGE, Message, THRESHOLD};
+use super::signs::{self, Message, THRESHOLD};
 use crate::code::{Change, Edit, Role};
 use crate::git::{Commit, FileChange, GitError};
 use crate::timeline::History;
-
-/// A commit that edits more functions than this is sweeping. An advisory's word allows more.
-const MOST_FUNCTIONS: usize = 8;
-const MOST_FUNCTIONS_WITH_AN_ADVISORY: usize = 24;
 
 /// Why a commit is taken for a security fix, the surest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,54 +61,71 @@ pub(crate) enum Verdict {
 
 impl History<'_> {
     /// Reads the commit's code only if its message leaves the question open.
-    pub(crate) fn judge(&self, commit: &Commit) -> Result<Verdict, GitError> {
+    pub(super) fn judge(&self, commit: &Commit) -> Result<Verdict, GitError> {
         let is_named = !self.advisories(commit.id).is_empty();
         let message = Message::read(&commit.message);
-        if !is_named && message.points + MOST_FOR_A_CHANGE < THRESHOLD {
+        if !is_named && !message.may_be_a_fix() {
             return Ok(Verdict::Ordinary);
         }
-        let most = if is_named { MOST_FUNCTIONS_WITH_AN_ADVISORY } else { MOST_FUNCTIONS };
-        let edits = match self.edits(commit, most)? {
-            Ok(edits) => edits,
-            Err(why) if is_named || message.points >= THRESHOLD => {
-                return Ok(Verdict::PassedOver(why));
-            }
-            Err(_) => return Ok(Verdict::Ordinary),
-        };
-        let lines: Vec<_> = edits.iter().map(Edit::lines).collect();
-        Ok(if is_named {
-            Verdict::Fix(Evidence::Advisory, edits)
-        } else if message.points + signs::change_points(&lines) < THRESHOLD {
-            Verdict::Ordinary
-        } else if message.names_a_fault {
-            Verdict::Fix(Evidence::Message, edits)
-        } else {
-            Verdict::Fix(Evidence::Change, edits)
-        })
+        let changes = self.product_changes(commit, is_named)?;
+        Ok(Verdict::new(message, is_named, changes))
     }
 
-    /// The functions that a commit edits outside tests, if there are from one to `most`.
-    pub(crate) fn edits(
+    /// What a commit does to the functions outside tests, unless it is of a kind that is no fix.
+    pub(crate) fn product_changes(
         &self,
         commit: &Commit,
-        most: usize,
-    ) -> Result<Result<Vec<Edit>, PassedOver>, GitError> {
-        let files = match files_to_read(commit, most) {
-            Ok(files) => files,
-            Err(why) => return Ok(Err(why)),
-        };
-        let Some(changes) = self.changes(files)? else { return Ok(Err(PassedOver::Unreadable)) };
-        let changed = changes.len();
-        let edits = changes.into_iter().filter_map(|change| match change {
-            Change::Edited(edit) => Some(edit),
-            _ => None,
-        });
-        let edits: Vec<_> = edits.collect();
-        Ok(match edits.len() {
-            0 => Err(PassedOver::NoFunction),
-            edited if edited > most || changed > 2 * most => Err(PassedOver::Sweeping),
-            _ => Ok(edits),
+        is_named: bool,
+    ) -> Result<Result<Vec<Change>, PassedOver>, GitError> {
+        Ok(match files_to_read(commit, most_functions(is_named)) {
+            Ok(files) => self.changes(files)?.ok_or(PassedOver::Unreadable),
+            Err(why) => Err(why),
         })
+    }
+}
+
+impl Verdict {
+    pub(crate) fn new(
+        message: Message,
+        is_named: bool,
+        changes: Result<Vec<Change>, PassedOver>,
+    ) -> Self {
+        let edits = match changes.and_then(|changes| edits(changes, most_functions(is_named))) {
+            Ok(edits) => edits,
+            Err(why) if is_named || message.points >= THRESHOLD => return Self::PassedOver(why),
+            Err(_) => return Self::Ordinary,
+        };
+        let change_points =
+            || signs::change_points(&edits.iter().map(Edit::lines).collect::<Vec<_>>());
+        if is_named {
+            Self::Fix(Evidence::Advisory, edits)
+        } else if !message.may_be_a_fix() || message.points + change_points() < THRESHOLD {
+            Self::Ordinary
+        } else if message.names_a_fault {
+            Self::Fix(Evidence::Message, edits)
+        } else {
+            Self::Fix(Evidence::Change, edits)
+        }
+    }
+}
+
+/// A commit that edits more functions than this is sweeping. An advisory's word allows more.
+fn most_functions(is_named: bool) -> usize {
+    if is_named { 24 } else { 8 }
+}
+
+/// The edits, if there are from one to `most`.
+fn edits(changes: Vec<Change>, most: usize) -> Result<Vec<Edit>, PassedOver> {
+    let changed = changes.len();
+    let edits = changes.into_iter().filter_map(|change| match change {
+        Change::Edited(edit) => Some(edit),
+        _ => None,
+    });
+    let edits: Vec<_> = edits.collect();
+    match edits.len() {
+        0 => Err(PassedOver::NoFunction),
+        edited if edited > most || changed > 2 * most => Err(PassedOver::Sweeping),
+        _ => Ok(edits),
     }
 }
 

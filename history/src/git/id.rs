@@ -3,7 +3,9 @@
 use std::fmt;
 
 /// The hash of a commit or a blob: SHA-1 or SHA-256.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct ObjectId {
     bytes: [u8; 32],
     len: u8,

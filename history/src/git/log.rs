@@ -52,15 +52,9 @@ pub struct FileChange {
 }
 
 impl Repository {
-    /// The ancestors of `tips` that are not ancestors of `known`, each before its parents. Their
-    /// files are not yet listed.
-    pub(crate) fn log(
-        &self,
-        tips: &[ObjectId],
-        known: Option<ObjectId>,
-    ) -> Result<Vec<Commit>, GitError> {
-        let mut input: String = tips.iter().map(|tip| format!("{tip}\n")).collect();
-        input.extend(known.map(|known| format!("^{known}\n")));
+    /// The ancestors of `tips`, each before its parents. Their files are not yet listed.
+    pub(crate) fn log(&self, tips: &[ObjectId]) -> Result<Vec<Commit>, GitError> {
+        let input: String = tips.iter().map(|tip| format!("{tip}\n")).collect();
         let format = "--format=%ct%n%B%x00";
         let arguments =
             ["rev-list", "--date-order", "--parents", "--encoding=UTF-8", format, "--stdin"];

@@ -9,7 +9,7 @@ use crate::code::{Change, Comparison, Outline};
 use crate::date::Date;
 use crate::git::{Commit, FileChange, GitError, ObjectId, Repository};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 use vulngate_host::Progress;
 
@@ -23,8 +23,6 @@ pub struct Scope<'a> {
     pub tip: Option<ObjectId>,
     /// The ends of other branches to search for fixes.
     pub branches: &'a [ObjectId],
-    /// A commit to leave out, with its ancestors.
-    pub known: Option<ObjectId>,
     /// Commits that are fixes, and are read even if they are on another branch.
     pub advisories: &'a [Advisory],
     /// The last day that counts. Later commits and advisories are as if they did not exist.
@@ -56,6 +54,15 @@ impl<'r> History<'r> {
         scope: Scope<'_>,
         progress: &Progress,
     ) -> Result<Self, GitError> {
+        let mut history = Self::outline(repository, scope)?;
+        let unwanted = history.commits.iter().filter(|commit| !history.is_wanted(commit));
+        let unwanted: FxHashSet<_> = unwanted.map(|commit| commit.id).collect();
+        history.list_files(|commit| !unwanted.contains(&commit.id), progress)?;
+        Ok(history)
+    }
+
+    /// The commits alone, without their files.
+    pub(crate) fn outline(repository: &'r Repository, scope: Scope<'_>) -> Result<Self, GitError> {
         let tip = scope.tip.map_or_else(|| repository.head(), |tip| Ok(Some(tip)))?;
         let named = Advisory::locate(scope.advisories, repository)?;
         let tips = tip.iter().chain(scope.branches).chain(named.iter().flatten());
@@ -71,7 +78,7 @@ impl<'r> History<'r> {
             named_only: scope.named_only,
             makers: OnceLock::new(),
         };
-        history.set_commits(repository.log(&tips, scope.known)?);
+        history.set_commits(repository.log(&tips)?);
         for (advisory, id) in scope.advisories.iter().zip(named) {
             if let Some(commit) = id.and_then(|id| history.commit(id))
                 && scope.until.is_none_or(|day| advisory.was_known(day, commit.time.date()))
@@ -85,14 +92,21 @@ impl<'r> History<'r> {
             history.branches = branches.map(|commit| commit.id).collect();
             history.drop_unreachable();
         }
-        let mut wanted: Vec<_> = history.commits.iter_mut().collect();
-        wanted.retain(|commit| is_wanted(commit, scope.named_only, &history.advisories));
+        Ok(history)
+    }
+
+    pub(crate) fn list_files(
+        &mut self,
+        is_wanted: impl Fn(&Commit) -> bool,
+        progress: &Progress,
+    ) -> Result<(), GitError> {
+        let mut wanted: Vec<_> =
+            self.commits.iter_mut().filter(|commit| is_wanted(commit)).collect();
         progress.stage("commits", wanted.len());
         wanted.par_chunks_mut(BATCH).try_for_each(|batch| {
-            repository.list_files(batch)?;
+            self.repository.list_files(batch)?;
             advance(progress, batch.len())
-        })?;
-        Ok(history)
+        })
     }
 
     fn set_commits(&mut self, commits: Vec<Commit>) {
@@ -109,7 +123,9 @@ impl<'r> History<'r> {
 
     /// Whether the scope asks for a look at the commit.
     pub(crate) fn is_wanted(&self, commit: &Commit) -> bool {
-        is_wanted(commit, self.named_only, &self.advisories)
+        !self.named_only
+            || self.advisories.contains_key(&commit.id)
+            || commit.cves().next().is_some()
     }
 
     /// Every commit, each before its parents and otherwise the newest first.
@@ -189,14 +205,6 @@ impl<'r> History<'r> {
         }
         Ok(any_read.then(|| comparison.finish()))
     }
-}
-
-fn is_wanted(
-    commit: &Commit,
-    named_only: bool,
-    named: &FxHashMap<ObjectId, Vec<Advisory>>,
-) -> bool {
-    !named_only || named.contains_key(&commit.id) || commit.cves().next().is_some()
 }
 
 /// A set of a [`History`]'s commits that holds each one's parents too.
