@@ -5,7 +5,7 @@ use crate::terminal::{counted, note, progress_bar, stdout, styled_stdout};
 use anyhow::{Context, Result, bail};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use vulngate_host::output::check_output;
+use vulngate_host::output::{check_output, is_stdout};
 use vulngate_host::source;
 use vulngate_scan::format::{self, Listing};
 use vulngate_scan::priority::Ranking;
@@ -157,6 +157,10 @@ impl Scan {
     }
 
     fn print(&self, report: &Report, gate: Option<Gate>) -> io::Result<()> {
+        if self.gate.write_baseline.as_deref().is_some_and(is_stdout) {
+            // A report behind it would spoil the baseline.
+            return Ok(());
+        }
         let top = |default| if self.all { usize::MAX } else { self.top.unwrap_or(default) };
         if self.format == Format::Text {
             let mut out = styled_stdout();

@@ -16,7 +16,10 @@ impl Staged {
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
         if is_stream(path) {
-            let mut out = BufWriter::new(std::fs::File::options().append(true).open(path)?);
+            let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match is_stdout(path) {
+                true => Box::new(io::stdout()),
+                false => Box::new(std::fs::File::options().append(true).open(path)?),
+            });
             return fill(&mut out).and_then(|()| out.flush());
         }
         // Renaming would replace a link, not write to it.
@@ -131,6 +134,11 @@ fn holds(path: &Path, kind: Kind) -> io::Result<bool> {
     let mut head = Vec::new();
     crate::source::decoder(std::fs::File::open(path)?, None).take(4096).read_to_end(&mut head)?;
     Ok(kind.beginnings.iter().any(|beginning| head.starts_with(beginning)))
+}
+
+/// Whether it names standard output.
+pub fn is_stdout(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }
 
 /// Whether it is a device or a pipe, or a name for an open file, which a shell may be appending to.

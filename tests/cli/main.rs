@@ -1,9 +1,13 @@
 //! Drives the real executable.
 
+mod accepting;
+mod changes;
+mod config;
 mod data;
+mod files;
+mod formats;
 mod reports;
 mod scan;
-mod scan_in_ci;
 
 use serde_json::Value;
 use std::io::Write;
@@ -12,6 +16,10 @@ use std::process::{Command, Stdio};
 
 const FLAWED: &str = "void greet(const char *name)\n{\n\tchar line[8];\n\tstrcpy(line, name);\n}\n";
 const HARMLESS: &str = "int one(void)\n{\n\treturn 1;\n}\n";
+
+fn cases(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)
+}
 
 /// A scratch folder to run in.
 struct Folder(tempfile::TempDir);
@@ -82,6 +90,14 @@ impl Ran {
     #[track_caller]
     fn json(self) -> Value {
         serde_json::from_str(&self.ok().out).unwrap()
+    }
+
+    /// The line of every cue.
+    #[track_caller]
+    fn cue_lines(self) -> Vec<u64> {
+        let cues =
+            self.lines().into_iter().flat_map(|line| line["cues"].as_array().unwrap().clone());
+        cues.map(|cue| cue["line"].as_u64().unwrap()).collect()
     }
 
     /// One text field of every line, sorted.

@@ -1,11 +1,7 @@
-use crate::{FLAWED, Folder, HARMLESS, run_in};
+use crate::{FLAWED, Folder, HARMLESS, cases, run_in};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
-fn cases(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)
-}
+use std::path::Path;
 
 fn expected(name: &str) -> BTreeSet<String> {
     std::fs::read_to_string(cases(name).join("expected.tsv"))
@@ -38,6 +34,19 @@ fn the_split_cases_are_found_exactly() {
     ] {
         assert!(found.iter().any(|function| function["qualified_name"] == name), "{name}");
     }
+}
+
+#[test]
+fn unusual_heads_have_their_own_names_and_all_damage_is_listed() {
+    let scan = |name| run_in(&cases("names"), &format!("scan {name} --all --format jsonl"), b"");
+    let in_c = ["atomic", "bit_int", "class", "in_ram", "requires", "template", "with$dollar"];
+    assert_eq!(scan("c-names.c").field("name"), in_c);
+    assert_eq!(scan("com-method.h").field("qualified_name"), ["CTile::Release"]);
+    assert_eq!(scan("free-lambda.cc").cue_lines().len(), 3);
+    for (name, line) in [("macro-ctor-name.cpp", 2), ("macro-ctor.cpp", 4), ("macro-dtor.cpp", 2)] {
+        assert_eq!(scan(name).lines()[0]["start_line"], line, "{name}");
+    }
+    assert_eq!(scan("three-damaged-places.c").err.matches("unbalanced").count(), 3);
 }
 
 #[test]
@@ -158,39 +167,13 @@ fn the_top_is_the_same_at_any_thread_count() {
     }
     let all = folder.run("scan . --all --format jsonl --threads 1").lines();
     assert!(
-        all.len() == 3600 && all.is_sorted_by(|a, b| a["logit"].as_f64() >= b["logit"].as_f64())
+        all.len() == 3600
+            && all.is_sorted_by(|a, b| a["priority"].as_f64() >= b["priority"].as_f64())
     );
     assert_eq!(folder.run("scan . --top 30 --format jsonl --threads 4").lines(), all[..30]);
     assert_eq!(
         folder.run("scan . --threads 1").ok().out,
         folder.run("scan . --threads 3").ok().out
-    );
-}
-
-#[cfg(unix)]
-#[test]
-fn users_text_stays_text() {
-    let folder = Folder::new();
-    folder.write(
-        "=cmd \u{1b}[31m#%.c",
-        "TEST(\"\u{9b}[x](y)\")\n{\n\tgets(line); /* \u{1b}]0;title\u{7} \u{202e} */\n}\n",
-    );
-    for command in
-        ["scan .", "scan . --format jsonl", "scan . --format csv", "scan . --format sarif"]
-    {
-        let out = folder.run(command).ok().out;
-        assert!(
-            out.contains("TEST")
-                && out.chars().all(|c| c == '\n' || !(c.is_control() || c == '\u{202e}')),
-            "{out:?}"
-        );
-    }
-    assert!(folder.run("scan . --format csv").out.lines().nth(1).unwrap().starts_with("'=cmd"));
-    let result = &folder.run("scan . --format sarif").json()["runs"][0]["results"][0];
-    assert!(result["message"]["text"].as_str().unwrap().contains("\\[x\\]"));
-    assert_eq!(
-        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
-        "%3Dcmd%20%1B%5B31m%23%25.c"
     );
 }
 

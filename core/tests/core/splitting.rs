@@ -90,7 +90,12 @@ fn types_and_wrappers_with_parentheses_do_not_take_a_name() {
 
 #[test]
 fn a_constructor_starts_after_the_macro_above_it() {
-    for above in ["IMPLEMENT_DYNAMIC(Pane, View)", "IMPLEMENT_SERIAL(Pane, View, 1)", "END_MAP()"] {
+    for above in [
+        "IMPLEMENT_DYNAMIC(Pane, View)",
+        "IMPLEMENT_SERIAL(Pane, View, 1)",
+        "END_MAP()",
+        "BEGIN_MAP(A, B)\nON(C)\nEND_MAP()",
+    ] {
         for head in ["Pane::Pane", "Pane::~Pane"] {
             let source = format!("{above}\n{head}() {{ }}");
             let function = &stream(&models()[0], source.as_bytes(), 9).0[0];

@@ -15,7 +15,10 @@ fn the_message_and_the_change_decide_together() {
     let overflow = edit("2", "Fix a heap buffer overflow\n\nSee cve-2020-1234.");
     edit("3", "Copy more");
     edit("4", "Fix a compiler warning about overflow");
-    let crash = edit("4);\n    if (size > 4)\n        return (0", "Fix a crash on malformed input: check the size");
+    let crash = edit(
+        "4);\n    if (size > 4)\n        return (0",
+        "Fix a crash on malformed input: check the size",
+    );
     let quiet = edit("5", "Tidy");
 
     let repository = project.open();

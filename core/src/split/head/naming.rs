@@ -95,6 +95,14 @@ impl Head {
                 !self.name.is_reserved()
                     && (never_continues || declares || (stands_alone && self.name.is_capitals()))
             }
+            // The last of several macros, which passes for a typed function.
+            (Some(Kind::CloseParen), Some(best)) => {
+                self.only_capitals
+                    && word.line > self.previous_line
+                    && (after_gap || best.parameters.len() == 0)
+                    && !crate::lex::is_capitals(word.text())
+                    && (word.kind.is_name() || never_continues || word.kind == Type)
+            }
             (Some(Kind::Name), None) => self.only_capitals && after_gap,
             _ => false,
         }
