@@ -117,7 +117,7 @@ const RAW_COUNTS: usize = Count::Numbers as usize;
 #[repr(C)]
 pub struct Tally {
     tokens: [u16; (Count::ALL.len() - RAW_COUNTS).next_multiple_of(2)],
-    raw: [u32; RAW_COUNTS],
+    raw: [u32; if cfg!(feature = "raw-text") { RAW_COUNTS } else { 0 }],
 }
 
 impl Default for Tally {

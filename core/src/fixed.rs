@@ -99,13 +99,17 @@ pub(crate) fn divide(value: u64, by: u32) -> u64 {
 fn long_division(value: u64, by: u32) -> u64 {
     let (mut quotient, mut remainder) = (0, 0);
     for mut bits in [(value >> 32) as u32, value as u32] {
-        if bits | remainder != 0 {
-            for _ in 0..32 {
-                // The quotient moves in from the right as the dividend moves out.
-                (remainder, bits) = (remainder << 1 | bits >> 31, bits << 1);
-                if remainder >= by {
-                    (remainder, bits) = (remainder - by, bits | 1);
-                }
+        // Whole bytes of the quotient that are zero take one step.
+        let mut steps = 32;
+        while steps > 0 && remainder >> 24 == 0 && (remainder << 8 | bits >> 24) < by {
+            (remainder, bits) = (remainder << 8 | bits >> 24, bits << 8);
+            steps -= 8;
+        }
+        for _ in 0..steps {
+            // The quotient moves in from the right as the dividend moves out.
+            (remainder, bits) = (remainder << 1 | bits >> 31, bits << 1);
+            if remainder >= by {
+                (remainder, bits) = (remainder - by, bits | 1);
             }
         }
         quotient = quotient << 32 | u64::from(bits);

@@ -64,7 +64,7 @@ pub use index::{IndexCounter, IndexedModel, TermIndex};
 #[cfg(feature = "std")]
 pub use lex::kept::code_tokens;
 pub use lex::kept::{CodeToken, spelling_hash};
-pub use model::{BUILTIN_MODEL, Model, ModelError, TERMS, WIDTH};
+pub use model::{BUILTIN_MODEL, Model, ModelError, SMALL_MODEL, TERMS, WIDTH};
 pub use network::Score;
 pub use scanner::{Function, Rules, Scanner, WithCues, WithoutCues};
 pub use scorer::Scorer;

@@ -19,8 +19,32 @@ pub struct Score {
     pub gates: [Fraction; 3],
 }
 
-/// The output of one branch, in units of 2^-16.
-type Projection = [i32; WIDTH];
+/// How many of a branch's outputs are worked out together. A device has no stack for more, and
+/// takes a wider model in two passes.
+const LANES: usize = if cfg!(feature = "std") { WIDTH } else { 16 };
+
+/// Outputs of one branch, in units of 2^-16.
+type Projection = [i32; LANES];
+
+/// The outputs that one pass works out: from `first` on, of a projection that is `width` wide.
+#[derive(Clone, Copy)]
+struct Pass {
+    width: usize,
+    first: usize,
+}
+
+impl Pass {
+    /// Its part of a row, and whatever the row has after that.
+    #[inline(always)]
+    fn row(self, rows: &[u8], at: usize) -> Option<&[u8]> {
+        entries(rows, at, self.width)?.get(self.first..)
+    }
+
+    #[inline(always)]
+    fn biases(self, table: &[u8]) -> impl Iterator<Item = i32> {
+        i32s(table.get(4 * self.first..).unwrap_or_default())
+    }
+}
 
 /// What the branches have added to the three gates' logits, and each branch's own logit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,25 +92,29 @@ impl Model<'_> {
         fusion: &mut Fusion,
     ) {
         for branch in Branch::ALL {
-            let mut sums = [0; WIDTH];
-            let at = branch as usize;
-            match (self.contents.terms(branch), terms.get(at), self.highest_idf.get(at)) {
-                (Some(tables), Some(counts), Some(&highest_idf)) => {
-                    self.project_terms(tables, width, highest_idf, counts, &mut sums);
+            let mut pass = Pass { width, first: 0 };
+            while pass.first < width {
+                let mut sums = [0; LANES];
+                let at = branch as usize;
+                match (self.contents.terms(branch), terms.get(at), self.highest_idf.get(at)) {
+                    (Some(tables), Some(counts), Some(&highest_idf)) => {
+                        self.project_terms(tables, pass, highest_idf, counts, &mut sums);
+                    }
+                    _ => self.project_structure(pass, tally, &mut sums),
                 }
-                _ => self.project_structure(width, tally, &mut sums),
+                self.add_branch(branch, pass.first, &sums, fusion);
+                pass.first += LANES;
             }
-            self.add_branch(branch, &sums, fusion);
         }
     }
 
-    /// Passes one branch's projection through the gate's and the output's weights.
+    /// Passes a branch's outputs, from `first` on, through the gate's and the output's weights.
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
-    fn add_branch(&self, branch: Branch, projection: &Projection, fusion: &mut Fusion) {
+    fn add_branch(&self, branch: Branch, first: usize, values: &Projection, fusion: &mut Fusion) {
         let Some(output) = fusion.outputs.get_mut(branch as usize) else { return };
         let floor = if self.contents.rectified { 0 } else { i32::MIN };
-        for (&value, weights) in projection.iter().zip(self.contents.head_weights(branch)) {
+        for (&value, weights) in values.iter().zip(self.contents.head_weights_from(branch, first)) {
             // In units of 2^-12, so that it usually fits 16 bits.
             let value = ((value.max(floor) >> 3) + 1) >> 1;
             if cfg!(feature = "std") || value != 0 {
@@ -128,7 +156,7 @@ impl Model<'_> {
     fn project_terms(
         &self,
         branch: &TermBranch<'_>,
-        width: usize,
+        pass: Pass,
         highest_idf: u16,
         counts: &[u16; TERMS],
         sums: &mut Projection,
@@ -146,10 +174,10 @@ impl Model<'_> {
         let mut squares = 0u64;
         for_each_nonzero(
             counts,
-            #[cfg_attr(feature = "std", inline(always))]
+            #[inline(always)]
             |term, count| {
                 let (Some(&idf), Some(&gain), Some(row)) =
-                    (idf.get(term), branch.gains.get(term), entries(branch.rows, term, width))
+                    (idf.get(term), branch.gains.get(term), pass.row(branch.rows, term))
                 else {
                     return;
                 };
@@ -164,21 +192,21 @@ impl Model<'_> {
         // for rounding), and the factor at most 2^48 over the norm, so their product fits.
         let norm = square_root(squares << 16);
         let factor = divide(u64::from(branch.scale) << 24, norm) as i64;
-        for (sum, bias) in sums.iter_mut().zip(i32s(branch.bias)) {
+        for (sum, bias) in sums.iter_mut().zip(pass.biases(branch.bias)) {
             *sum = rescale(i64::from(*sum) * factor, 24, bias);
         }
     }
 
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
-    fn project_structure(&self, width: usize, tally: &Tally, sums: &mut Projection) {
+    fn project_structure(&self, pass: Pass, tally: &Tally, sums: &mut Projection) {
         let branch = &self.contents.structure;
         // Weights up to this keep the sums of all rows below 2^31.
         let limit = divide((1 << 24) - 1, branch.counts.len() as u32);
         for (at, (count, gain)) in self.counts().zip(i32s(branch.gains)).enumerate() {
             let value = tally.get(count);
             if value != 0
-                && let Some(row) = entries(branch.rows, at, width)
+                && let Some(row) = pass.row(branch.rows, at)
             {
                 // Either way the weight is in units of 2^-18.
                 let (value, shift) = match self.contents.logarithmic {
@@ -190,7 +218,7 @@ impl Model<'_> {
                 add_row(sums, row, weight.min(limit) as i32);
             }
         }
-        for (sum, bias) in sums.iter_mut().zip(i32s(branch.bias)) {
+        for (sum, bias) in sums.iter_mut().zip(pass.biases(branch.bias)) {
             *sum = (*sum >> 2).saturating_add(bias);
         }
     }
@@ -251,9 +279,11 @@ fn for_each_nonzero(counts: &[u16; TERMS], mut visit: impl FnMut(usize, u16)) {
         }
     }
     #[cfg(not(feature = "std"))]
-    for (at, four @ [a, b, c, d]) in counts.as_chunks().0.iter().enumerate() {
-        if a | b | c | d != 0 {
-            visit_four(4 * at, four, &mut visit);
+    {
+        let mut rest = from_nonzero(counts);
+        while let [count, tail @ ..] = rest {
+            visit(TERMS - rest.len(), *count);
+            rest = from_nonzero(tail);
         }
     }
 }
@@ -261,10 +291,12 @@ fn for_each_nonzero(counts: &[u16; TERMS], mut visit: impl FnMut(usize, u16)) {
 /// Kept apart so that the loop over zeros has the registers to itself.
 #[cfg(not(feature = "std"))]
 #[inline(never)]
-fn visit_four(first: usize, counts: &[u16; 4], visit: &mut impl FnMut(usize, u16)) {
-    for (at, &count) in counts.iter().enumerate() {
-        if count != 0 {
-            visit(first + at, count);
-        }
+fn from_nonzero(mut counts: &[u16]) -> &[u16] {
+    while let [0, 0, 0, 0, rest @ ..] = counts {
+        counts = rest;
     }
+    while let [0, rest @ ..] = counts {
+        counts = rest;
+    }
+    counts
 }

@@ -210,7 +210,7 @@ impl<C: Counter, R: Rules> Watcher<'_, '_, C, R> {
     /// In raw mode, hands over the chunk up to the offset `end`.
     fn feed(&mut self, end: usize) {
         let range = self.judge.fed.wrapping_sub(self.offset)..end.wrapping_sub(self.offset);
-        if let (TextMode::Raw, Some(bytes)) = (self.judge.features.mode, self.chunk.get(range)) {
+        if let (TextMode::Raw, Some(bytes)) = (self.judge.features.mode(), self.chunk.get(range)) {
             self.judge.features.bytes(bytes);
             self.judge.fed = end;
         }
@@ -224,7 +224,7 @@ impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
         if let Some(cues) = self.judge.rules.cues() {
             cues.clear();
         }
-        if self.judge.features.mode == TextMode::Tokens {
+        if self.judge.features.mode() == TextMode::Tokens {
             return true;
         }
         // The token may have begun in a chunk that is gone, which leaves what the lexer kept of it.
@@ -237,7 +237,7 @@ impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
     fn text(&mut self, token: &Token<'_>) {
-        if self.judge.features.mode == TextMode::Tokens {
+        if self.judge.features.mode() == TextMode::Tokens {
             self.judge.features.text(token);
         }
     }

@@ -20,7 +20,7 @@ const CRC: crc::Crc<u32, crc::NoTable> = crc::Crc::<u32, crc::NoTable>::new(&crc
 const HEADER_BYTES: usize = 10;
 
 /// Everything between the header and the CRC.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Contents<'a> {
     /// A [`TextMode`](crate::text::TextMode), by number.
     pub text_mode: u8,
@@ -35,23 +35,19 @@ pub struct Contents<'a> {
     /// Five bytes for each character term, padded in front, in bucket order.
     pub character_text: &'a [u8],
     /// The word branch.
-    #[serde(borrow)]
     pub words: TermBranch<'a>,
     /// The character branch.
-    #[serde(borrow)]
     pub characters: TermBranch<'a>,
     /// The structural branch.
-    #[serde(borrow)]
     pub structure: StructureBranch<'a>,
     /// The gate and the output.
-    #[serde(borrow)]
     pub head: Head<'a>,
     /// A [`Provenance`] in postcard. Scoring ignores it, so a device need not link its decoder.
     pub provenance: &'a [u8],
 }
 
 /// A vocabulary's hash table, IDF and projection.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct TermBranch<'a> {
     /// A bit per value of 13 bits of a hash, set if some term has that value.
     pub filter: &'a [u8],
@@ -70,7 +66,7 @@ pub struct TermBranch<'a> {
 }
 
 /// The structural counts' projection. Their means and deviations are folded in.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct StructureBranch<'a> {
     /// A [`Count`](crate::Count) per row, by number.
     pub counts: &'a [u8],
@@ -83,7 +79,7 @@ pub struct StructureBranch<'a> {
 }
 
 /// From the three branches' outputs to a verdict.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Head<'a> {
     /// A [`HeadWeights`](super::HeadWeights) for each output of each branch.
     pub weights: &'a [u8],
@@ -145,8 +141,9 @@ impl<'a> Contents<'a> {
         postcard::from_bytes(self.provenance).unwrap_or_default()
     }
 
-    /// Checks the envelope and decodes what it holds.
-    pub(super) fn decode(file: &'a [u8]) -> Result<Self, ModelError> {
+    /// Checks the envelope and becomes what it holds.
+    #[inline(never)]
+    pub(super) fn decode(&mut self, file: &'a [u8]) -> Result<(), ModelError> {
         if file.iter().zip(MAGIC).any(|(&byte, expected)| byte != expected) {
             return Err(ModelError::NotAModel);
         }
@@ -163,11 +160,11 @@ impl<'a> Contents<'a> {
         if version > VERSION {
             return Err(ModelError::Newer(version));
         }
-        match sealed.get(HEADER_BYTES..).map(postcard::take_from_bytes::<Self>) {
-            Some(Ok((contents, []))) if length <= MAX_BYTES && version == contents.version() => {
-                Ok(contents)
-            }
-            _ => Err(ModelError::Invalid),
+        let fields = sealed.get(HEADER_BYTES..).unwrap_or_default();
+        if super::fields::read(fields, self) && length <= MAX_BYTES && version == self.version() {
+            Ok(())
+        } else {
+            Err(ModelError::Invalid)
         }
     }
 

@@ -3,6 +3,7 @@
 //! [`Model::from_bytes`] is the only place that distrusts them. Whatever it accepts scores any
 //! input without panicking or overflowing.
 
+mod fields;
 pub mod format;
 pub mod vocabulary;
 pub(crate) mod weights;
@@ -20,6 +21,8 @@ pub const WIDTH: usize = 32;
 
 /// The bytes of the model that ships with vulngate, trained on PrimeVul.
 pub static BUILTIN_MODEL: &[u8] = include_bytes!("../../models/builtin.vgm");
+/// The bytes of the small model that ships too, for a device with little flash.
+pub static SMALL_MODEL: &[u8] = include_bytes!("../../models/small.vgm");
 
 /// Why bytes are not a usable model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,8 @@ pub enum ModelError {
     Newer(u16),
     /// They name a text mode or a structural count from a later release.
     UnknownFeature,
+    /// They use this text mode, which was left out of this build.
+    LeftOut(TextMode),
     /// The CRC matches, but the tables contradict each other.
     Invalid,
 }
@@ -50,6 +55,10 @@ impl core::fmt::Display for ModelError {
             }
             Self::UnknownFeature => {
                 f.write_str("the model uses a newer text mode or count: upgrade vulngate")
+            }
+            Self::LeftOut(TextMode::Raw) => f.write_str("the model needs the feature `raw-text`"),
+            Self::LeftOut(TextMode::Tokens) => {
+                f.write_str("the model needs the feature `token-text`")
             }
             Self::Invalid => f.write_str("the model is invalid: its tables do not fit together"),
         }
@@ -78,9 +87,22 @@ impl<'a> Model<'a> {
     /// Checks a model file, at any alignment. Bytes after its end are ignored.
     #[inline(never)]
     pub fn from_bytes(file: &'a [u8]) -> Result<Self, ModelError> {
-        let contents = Contents::decode(file)?;
-        let Contents { words, characters, structure, head, .. } = &contents;
-        let mode = TextMode::from_id(contents.text_mode).ok_or(ModelError::UnknownFeature)?;
+        let mut model =
+            Self { contents: Contents::default(), mode: TextMode::Raw, highest_idf: [0; 2] };
+        model.load(file)?;
+        Ok(model)
+    }
+
+    /// In place, because a device's stack has no room for copies.
+    #[inline(never)]
+    fn load(&mut self, file: &'a [u8]) -> Result<(), ModelError> {
+        self.contents.decode(file)?;
+        let contents = &self.contents;
+        let Contents { words, characters, structure, head, .. } = contents;
+        self.mode = TextMode::from_id(contents.text_mode).ok_or(ModelError::UnknownFeature)?;
+        if !self.mode.is_built() {
+            return Err(ModelError::LeftOut(self.mode));
+        }
         if structure.counts.iter().any(|&id| Count::from_id(id).is_none()) {
             return Err(ModelError::UnknownFeature);
         }
@@ -96,12 +118,13 @@ impl<'a> Model<'a> {
             && head.weights.len() == 3 * width * HeadWeights::BYTES
             && (4..=16).contains(&head.shift)
             && head.scalars.len() == Scalars::BYTES
-            && vocabulary::is_consistent(&contents);
+            && vocabulary::is_consistent(contents);
         if !consistent {
             return Err(ModelError::Invalid);
         }
         let highest = |branch: &TermBranch<'_>| u16s(branch.idf).fold(0, u16::max);
-        Ok(Self { highest_idf: [highest(words), highest(characters)], contents, mode })
+        self.highest_idf = [highest(words), highest(characters)];
+        Ok(())
     }
 
     /// Scores one whole function. To stream one, or to score many, keep a [`Scorer`].

@@ -16,6 +16,13 @@ pub const MAX_WORD_TERM: usize = 63;
 /// The lengths of character terms.
 pub const CHARACTER_TERM: core::ops::RangeInclusive<usize> = 3..=5;
 
+const MULTIPLIER: u32 = 0x9e37_79b1;
+const INVERSE: u32 = 0x0e8b2f51;
+const _: () = assert!(MULTIPLIER.wrapping_mul(INVERSE) == 1);
+
+/// A table's `u16`s: each bucket's first term, and the number of terms.
+pub(crate) type Buckets = [u8; 2 * (BUCKETS + 1)];
+
 /// Where a term would be in its table.
 #[derive(Clone, Copy)]
 pub struct Probe(u32);
@@ -23,15 +30,7 @@ pub struct Probe(u32);
 impl Probe {
     #[inline(always)]
     pub(crate) fn of(hash: u32) -> Self {
-        Self(hash.wrapping_mul(0x9e37_79b1))
-    }
-
-    /// For the terms of three bytes, and for the longer ones, that end with the four bytes of
-    /// `window`, the newest lowest. They share a multiplication and a bit number.
-    #[inline(always)]
-    pub(crate) fn of_window(window: u32) -> [Self; 2] {
-        let long = Self::of(window);
-        [Self(long.0 << 8 | long.0 & 7), long]
+        Self(hash.wrapping_mul(MULTIPLIER))
     }
 
     /// For a word term: one word, or two with a space between.
@@ -45,8 +44,8 @@ impl Probe {
 
     /// For a character term.
     pub fn of_character_term(term: &[u8]) -> Self {
-        let [short, long] =
-            Self::of_window(term.iter().fold(0, |window, &byte| window << 8 | u32::from(byte)));
+        let window = term.iter().fold(Window(0), |window, &byte| window.then(byte));
+        let [short, long] = window.probes();
         if term.len() == 3 { short } else { long }
     }
 
@@ -68,17 +67,46 @@ impl Probe {
         filter.get(byte).is_some_and(|&bits| u32::from(bits) >> bit & 1 == 1)
     }
 
-    /// Whether either probe of a window passes.
-    #[inline(always)]
-    pub(crate) fn either_passes([short, long]: [Self; 2], filter: &[u8; FILTER_BYTES]) -> bool {
-        let bits = |probe: Self| filter.get(probe.filter_bit().0).copied().unwrap_or(0);
-        u32::from(bits(short) | bits(long)) >> long.filter_bit().1 & 1 == 1
-    }
-
     /// The numbers of the terms in its bucket.
     #[inline(always)]
-    pub(crate) fn bucket(self, buckets: &[u8]) -> Range<usize> {
+    pub(crate) fn bucket(self, buckets: &Buckets) -> Range<usize> {
         span(buckets, self.bucket_number())
+    }
+}
+
+/// The last four bytes of the character stream, the newest lowest. They are kept as their hash,
+/// which can be moved on by a byte and undone.
+#[derive(Clone, Copy)]
+pub(crate) struct Window(u32);
+
+impl Window {
+    #[inline(always)]
+    pub(crate) fn of(bytes: u32) -> Self {
+        Self(bytes.wrapping_mul(MULTIPLIER))
+    }
+
+    #[inline(always)]
+    pub(crate) fn bytes(self) -> u32 {
+        self.0.wrapping_mul(INVERSE)
+    }
+
+    #[inline(always)]
+    pub(crate) fn then(self, byte: u8) -> Self {
+        Self((self.0 << 8).wrapping_add(Self::of(byte.into()).0))
+    }
+
+    /// For the terms of three bytes, and for the longer ones, that end it. They share a bit number.
+    #[inline(always)]
+    pub(crate) fn probes(self) -> [Probe; 2] {
+        [Probe(self.0 << 8 | self.0 & 7), Probe(self.0)]
+    }
+
+    /// Whether either probe passes.
+    #[inline(always)]
+    pub(crate) fn may_end_term(self, filter: &[u8; FILTER_BYTES]) -> bool {
+        let [short, long] = self.probes();
+        let bits = |probe: Probe| filter.get(probe.filter_bit().0).copied().unwrap_or(0);
+        u32::from(bits(short) | bits(long)) >> long.filter_bit().1 & 1 == 1
     }
 }
 

@@ -135,8 +135,17 @@ impl<'a> Contents<'a> {
     /// How each of a branch's outputs enters the head.
     #[inline(always)]
     pub fn head_weights(&self, branch: Branch) -> impl Iterator<Item = HeadWeights> + use<'a> {
+        self.head_weights_from(branch, 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn head_weights_from(
+        &self,
+        branch: Branch,
+        first: usize,
+    ) -> impl Iterator<Item = HeadWeights> + use<'a> {
         let bytes = HeadWeights::BYTES * self.width();
         let table = entries(self.head.weights, branch as usize, bytes).unwrap_or_default();
-        table.as_chunks().0.iter().map(HeadWeights::from_bytes)
+        table.as_chunks().0.get(first..).unwrap_or_default().iter().map(HeadWeights::from_bytes)
     }
 }

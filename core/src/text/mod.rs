@@ -16,6 +16,10 @@ use core::mem::take;
 pub use lexemes::{Lexeme, LexemeKind, comments, lexemes};
 use raw::RawText;
 use structure::Structure;
+pub(crate) use tokens::{Words, split_words};
+
+#[cfg(not(any(feature = "raw-text", feature = "token-text")))]
+compile_error!("enable the feature `token-text`, or `raw-text` for a model of the paper's recipe");
 
 /// How bytes become streams. A released mode never changes its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,34 +36,43 @@ impl TextMode {
     pub fn from_id(id: u8) -> Option<Self> {
         [Self::Raw, Self::Tokens].get(usize::from(id)).copied()
     }
+
+    /// Whether this build can read it: each mode has a Cargo feature.
+    pub const fn is_built(self) -> bool {
+        match self {
+            Self::Raw => cfg!(feature = "raw-text"),
+            Self::Tokens => cfg!(feature = "token-text"),
+        }
+    }
 }
 
 /// Receives the two streams, in pieces that may end anywhere.
 pub trait Sink {
     /// The next piece of each stream.
     fn streams(&mut self, words: &[u8], characters: &[u8]);
+    /// Whole tokens, each followed by a space, as a build without `std` has them in token mode.
+    /// They are passed on to [`streams`](Self::streams), and may be changed.
+    fn tokens(&mut self, tokens: &mut [u8]) {
+        tokens::forward(tokens, self);
+    }
     /// Forgets the function so far.
     fn clear(&mut self);
 }
 
 /// The size of each stream's buffer. Larger is faster, and a device cannot spare it.
-const CAPACITY: usize = if cfg!(feature = "std") { 4096 } else { 88 };
+const CAPACITY: usize = if cfg!(feature = "std") { 4096 } else { 56 };
+/// A device buffers words only in raw mode.
+const WORD_CAPACITY: usize =
+    if cfg!(feature = "std") || TextMode::Raw.is_built() { CAPACITY } else { 0 };
 
-struct Stream([u8; CAPACITY]);
+struct Stream<const N: usize = CAPACITY>([u8; N]);
 
-impl Stream {
+impl<const N: usize> Stream<N> {
     /// Callers make room first.
     #[inline(always)]
     fn set(&mut self, at: usize, byte: u8) {
         if let Some(slot) = self.0.get_mut(at) {
             *slot = byte;
-        }
-    }
-
-    #[inline(always)]
-    fn put_two(&mut self, len: &mut usize, bytes: [u8; 2]) {
-        if let Some([first, second, ..]) = self.0.get_mut(*len..) {
-            ([*first, *second], *len) = (bytes, *len + 2);
         }
     }
 }
@@ -69,8 +82,8 @@ impl Stream {
 struct Streams {
     word_len: usize,
     character_len: usize,
-    words: Stream,
     characters: Stream,
+    words: Stream<WORD_CAPACITY>,
 }
 
 impl Streams {
@@ -82,20 +95,6 @@ impl Streams {
             self.characters.0.get(..take(&mut self.character_len)).unwrap_or_default(),
         );
     }
-}
-
-/// Shifts `next` into the end of `last`.
-#[inline(never)]
-pub(crate) fn keep_last(last: &mut [u8], next: &[u8]) {
-    let from = next.len().saturating_sub(last.len());
-    let next = next.get(from..).unwrap_or_default();
-    let kept = last.len().saturating_sub(next.len());
-    for at in 0..kept {
-        if let Some([to, rest @ ..]) = last.get_mut(at..) {
-            *to = rest.get(next.len().wrapping_sub(1)).copied().unwrap_or(*to);
-        }
-    }
-    last.iter_mut().skip(kept).zip(next).for_each(|(to, from)| *to = *from);
 }
 
 /// Pads short character terms in a model, so no stream may hold it.
@@ -113,11 +112,11 @@ fn fold_case(byte: u8) -> u8 {
 /// A text mode's state, fed by whoever owns the lexer.
 #[repr(C)]
 pub(crate) struct Features<S> {
-    pub(crate) mode: TextMode,
     structure: Structure,
-    raw: RawText,
     streams: Streams,
     pub(crate) tally: Tally,
+    mode: TextMode,
+    raw: RawText,
     pub(crate) sink: S,
 }
 
@@ -132,11 +131,21 @@ impl<S: Sink> Features<S> {
             streams: Streams {
                 word_len: 0,
                 character_len: 0,
-                words: Stream([0; CAPACITY]),
+                words: Stream([0; WORD_CAPACITY]),
                 characters: Stream([0; CAPACITY]),
             },
             tally: Tally::default(),
             sink: sink(),
+        }
+    }
+
+    /// A constant if only one mode is built, so that the other's code is left out.
+    #[inline(always)]
+    pub(crate) fn mode(&self) -> TextMode {
+        match (TextMode::Raw.is_built(), TextMode::Tokens.is_built()) {
+            (true, true) => self.mode,
+            (true, false) => TextMode::Raw,
+            (false, _) => TextMode::Tokens,
         }
     }
 
@@ -158,17 +167,17 @@ impl<S: Sink> Features<S> {
     /// Hands the sink everything that is settled.
     #[inline(never)]
     pub(crate) fn flush(&mut self) {
-        match self.mode {
+        match self.mode() {
             TextMode::Raw => self.raw.flush(&mut self.streams, &mut self.sink),
             TextMode::Tokens => {
-                self.streams.flush(&mut self.sink);
+                tokens::flush(&mut self.streams, &mut self.sink);
                 self.tally.raise(Count::Tokens, self.tally.sum_of_classes());
             }
         }
     }
 
     fn finish(&mut self) {
-        match self.mode {
+        match self.mode() {
             TextMode::Raw => self.raw.finish(&mut self.streams, &mut self.sink),
             TextMode::Tokens => self.flush(),
         }
@@ -211,7 +220,7 @@ pub struct Reader<S> {
 }
 
 impl<S: Sink> Reader<S> {
-    /// A reader at the start of a function.
+    /// A reader at the start of a function. The mode must be [built](TextMode::is_built).
     pub fn new(mode: TextMode, sink: S) -> Self {
         Self::with(mode, || sink)
     }
@@ -223,7 +232,7 @@ impl<S: Sink> Reader<S> {
 
     /// Takes the next bytes of the function.
     pub fn push(&mut self, chunk: &[u8]) {
-        match self.features.mode {
+        match self.features.mode() {
             TextMode::Raw => self.features.bytes(chunk),
             TextMode::Tokens => self.lexer.push(chunk, &mut self.features),
         }
@@ -237,7 +246,9 @@ impl<S: Sink> Reader<S> {
 
     /// Ends the function, shows all of it to `look`, and is ready for the next.
     pub fn finish<T>(&mut self, look: impl FnOnce(&mut S, &Tally) -> T) -> T {
-        self.lexer.finish(&mut self.features);
+        if self.features.mode() == TextMode::Tokens {
+            self.lexer.finish(&mut self.features);
+        }
         self.features.finish();
         let seen = look(&mut self.features.sink, &self.features.tally);
         self.features.clear();

@@ -4,7 +4,7 @@
 //! two or more white-space bytes becomes one space, and a single one stays as it is.
 
 use super::steps::{BLOCK, Steps};
-use super::{PADDING, Sink, Streams, fold_case, keep_last};
+use super::{PADDING, Sink, Streams, fold_case};
 use crate::{Count, Tally};
 
 static SUBSTRINGS: [(&[u8], Count); 14] = [
@@ -154,6 +154,20 @@ impl RawText {
             }
         }
     }
+}
+
+/// Shifts `next` into the end of `last`.
+#[inline(never)]
+fn keep_last(last: &mut [u8], next: &[u8]) {
+    let from = next.len().saturating_sub(last.len());
+    let next = next.get(from..).unwrap_or_default();
+    let kept = last.len().saturating_sub(next.len());
+    for at in 0..kept {
+        if let Some([to, rest @ ..]) = last.get_mut(at..) {
+            *to = rest.get(next.len().wrapping_sub(1)).copied().unwrap_or(*to);
+        }
+    }
+    last.iter_mut().skip(kept).zip(next).for_each(|(to, from)| *to = *from);
 }
 
 #[inline(always)]

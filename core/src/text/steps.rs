@@ -20,7 +20,12 @@ impl Steps {
     /// Takes the first `count` steps from the length `len`, and returns the new length.
     #[cfg(not(feature = "std"))]
     #[inline(never)]
-    pub(super) fn take(&self, count: usize, stream: &mut Stream, len: usize) -> usize {
+    pub(super) fn take<const N: usize>(
+        &self,
+        count: usize,
+        stream: &mut Stream<N>,
+        len: usize,
+    ) -> usize {
         (0..count).fold(len, |len, at| self.take_one(at, stream, len))
     }
 
@@ -56,7 +61,7 @@ impl Steps {
     }
 
     #[inline(always)]
-    fn take_one(&self, at: usize, stream: &mut Stream, len: usize) -> usize {
+    fn take_one<const N: usize>(&self, at: usize, stream: &mut Stream<N>, len: usize) -> usize {
         let (Some(&byte), Some(&step)) = (self.bytes.get(at), self.steps.get(at)) else {
             return len;
         };

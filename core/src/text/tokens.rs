@@ -10,64 +10,134 @@ use crate::lex::Token;
 const MAX_SCORED: usize = crate::lex::PORTABLE_TOKEN;
 const _: () = assert!(room(MAX_SCORED) <= CAPACITY && MAX_SCORED <= crate::lex::MAX_TOKEN);
 
-/// A hump needs two bytes and adds one. A host writes whole vectors.
+/// On a host a hump needs two bytes and adds one, and whole vectors are written.
 const fn room(len: usize) -> usize {
-    len + len / 2 + if cfg!(feature = "std") { 17 } else { 1 }
+    if cfg!(feature = "std") { len + len / 2 + 17 } else { len + 1 }
 }
 
+/// Takes the word stream a byte at a time.
+pub(crate) trait Words {
+    /// Any byte but the space.
+    fn letter(&mut self, byte: u8);
+    /// The space.
+    fn end_word(&mut self);
+}
+
+/// Makes both streams of `tokens`, each of which is followed by a space: the words go to `words`,
+/// and `tokens` itself becomes the characters.
+#[inline(always)]
+pub(crate) fn split_words(tokens: &mut [u8], words: &mut impl Words) {
+    let mut previous = b' ';
+    for slot in tokens {
+        let mut byte = *slot;
+        if byte.is_ascii_lowercase() {
+            words.letter(byte);
+        } else if byte == b' ' || byte == b'_' {
+            if previous != b' ' {
+                words.end_word();
+            }
+            byte = b' ';
+        } else {
+            if previous.is_ascii_lowercase() && byte.is_ascii_uppercase() {
+                words.end_word();
+            }
+            *slot = fold_case(byte);
+            words.letter(*slot);
+        }
+        previous = byte;
+    }
+}
+
+/// What [`Sink::tokens`] does unless a sink knows better.
+pub(super) fn forward(tokens: &mut [u8], sink: &mut (impl Sink + ?Sized)) {
+    struct Forward<'a, S: ?Sized>(&'a mut S);
+
+    impl<S: Sink + ?Sized> Words for Forward<'_, S> {
+        fn letter(&mut self, byte: u8) {
+            self.0.streams(&[byte], &[]);
+        }
+
+        fn end_word(&mut self) {
+            self.letter(b' ');
+        }
+    }
+
+    split_words(tokens, &mut Forward(sink));
+    sink.streams(&[], tokens);
+}
+
+/// Hands the sink the tokens that were written.
+#[inline(never)]
+pub(super) fn flush(streams: &mut Streams, sink: &mut impl Sink) {
+    if cfg!(feature = "std") {
+        streams.flush(sink);
+    } else if let Some(tokens) = streams.characters.0.get_mut(..streams.character_len) {
+        streams.character_len = 0;
+        sink.tokens(tokens);
+    }
+}
+
+/// A device has no memory for both streams. It keeps the tokens as they are, and the sink splits
+/// them.
+#[cfg(not(feature = "std"))]
+#[inline(always)]
+pub(super) fn write(token: &Token<'_>, streams: &mut Streams, sink: &mut impl Sink) {
+    if streams.character_len + room(token.len.min(MAX_SCORED)) > CAPACITY {
+        flush(streams, sink);
+    }
+    append(token.portable_text(), streams);
+}
+
+#[cfg(feature = "std")]
 #[inline(always)]
 pub(super) fn write(token: &Token<'_>, streams: &mut Streams, sink: &mut impl Sink) {
     let len = token.len.min(MAX_SCORED);
     if streams.word_len.max(streams.character_len) + room(len) > CAPACITY {
         streams.flush(sink);
     }
-    #[cfg(feature = "std")]
-    if write_plain(token.source, len, streams).is_some() {
-        return;
-    }
-    match token.source {
-        // Most tokens are one mark.
-        &[mark, ..] if len == 1 && !token.kind.is_word() => {
-            streams.characters.put_two(&mut streams.character_len, [mark, b' ']);
-            streams.words.put_two(&mut streams.word_len, [mark, b' ']);
-        }
-        source => drop(source.get(..len).and_then(|text| write_any(text, streams))),
+    if write_plain(token.source, len, streams).is_none() {
+        write_any(token.portable_text(), streams);
     }
 }
 
-/// `None` would mean that `write` had not made room.
-#[cfg_attr(feature = "std", inline(never))]
-fn write_any(text: &[u8], streams: &mut Streams) -> Option<()> {
-    let room = streams.characters.0.get_mut(streams.character_len..)?;
-    let (space, folded) = room.get_mut(..=text.len())?.split_last_mut()?;
-    folded.iter_mut().zip(text).for_each(|(to, &byte)| *to = fold_case(byte));
-    (*space, streams.character_len) = (b' ', streams.character_len + text.len() + 1);
-
-    streams.word_len = CAPACITY - split_words(text, streams.words.0.get_mut(streams.word_len..)?)?;
+/// Puts a token and a space after the characters. `None` would mean that `write` made no room.
+#[inline(always)]
+fn append(text: &[u8], streams: &mut Streams) -> Option<()> {
+    let end = streams.character_len + text.len() + 1;
+    let (space, room) =
+        streams.characters.0.get_mut(streams.character_len..end)?.split_last_mut()?;
+    *space = b' ';
+    // No token holds a space. Looking for one keeps this loop from becoming a call of `memcpy`.
+    room.iter_mut()
+        .zip(text)
+        .take_while(|(_, from)| **from != b' ')
+        .for_each(|(to, from)| *to = *from);
+    streams.character_len = end;
     Some(())
 }
 
-/// Returns how much of `room` is left.
+#[cfg(feature = "std")]
 #[inline(never)]
-fn split_words(text: &[u8], room: &mut [u8]) -> Option<usize> {
-    let (mut room, mut previous) = (room.iter_mut(), b'_');
-    for &byte in text {
-        if byte.is_ascii_lowercase() {
-            *room.next()? = byte;
-        } else if byte != b'_' {
-            if byte.is_ascii_uppercase() && previous.is_ascii_lowercase() {
-                *room.next()? = b' ';
-            }
-            *room.next()? = fold_case(byte);
-        } else if previous != b'_' {
-            *room.next()? = b' ';
+fn write_any(text: &[u8], streams: &mut Streams) -> Option<()> {
+    struct Writer<'a>(&'a mut super::Stream, usize);
+
+    impl Words for Writer<'_> {
+        fn letter(&mut self, byte: u8) {
+            self.0.set(self.1, byte);
+            self.1 += 1;
         }
-        previous = byte;
+
+        fn end_word(&mut self) {
+            self.letter(b' ');
+        }
     }
-    if previous != b'_' {
-        *room.next()? = b' ';
-    }
-    Some(room.len())
+
+    let start = streams.character_len;
+    append(text, streams)?;
+    let mut words = Writer(&mut streams.words, streams.word_len);
+    split_words(streams.characters.0.get_mut(start..streams.character_len)?, &mut words);
+    streams.word_len = words.1;
+    Some(())
 }
 
 /// Writes a short ASCII token whose words are joined by single underscores, as nearly all are.
