@@ -1,8 +1,10 @@
 //! AdamW with early stopping. It sees training and validation rows, and never a test row.
 
 use crate::batch::Batch;
+use crate::inputs::{Input, Inputs};
+use crate::loss::Loss;
 use crate::networks::{Architecture, Network};
-use crate::tokens::Vocabulary;
+use crate::pretrained::Vectors;
 use crate::weights::{self, Dropout, Rng};
 use anyhow::{Context, Result, ensure};
 use candle_core::backprop::GradStore;
@@ -55,24 +57,27 @@ impl std::fmt::Display for History {
     }
 }
 
-/// A trained network, with the vocabulary that it reads.
-pub struct Classifier {
-    vocabulary: Vocabulary,
-    network: Network,
+/// A trained network, with what prepares its inputs.
+pub struct Classifier<'a> {
+    inputs: Inputs<'a>,
+    network: Box<dyn Network>,
     parameters: usize,
 }
 
-impl Classifier {
+impl<'a> Classifier<'a> {
     /// Keeps the weights of the check with the lowest validation loss.
     pub fn fit(
         architecture: Architecture,
         partition: &Partition<'_>,
+        vectors: Option<&'a Vectors<'a>>,
         schedule: &Schedule,
         seed: u64,
     ) -> Result<(Self, History)> {
         let (start, mut rng) = (Instant::now(), Rng::seed_from_u64(seed));
-        let (vocabulary, map) = (Vocabulary::fit(partition.training()), VarMap::new());
-        let build = |weights| Network::new(architecture, vocabulary.size(), &weights);
+        let inputs = Inputs::fit(partition.training(), vectors);
+        let objective = architecture.loss();
+        let map = VarMap::new();
+        let build = |weights| architecture.build(inputs.sizes(), &weights);
         let learner = build(VarBuilder::from_varmap(&map, DType::F32, &Device::Cpu))?;
         weights::initialise(&map, &mut rng)?;
         let variables: Vec<_> = weights::variables(&map).into_values().collect();
@@ -90,20 +95,16 @@ impl Classifier {
                 history.steps += 1;
                 let warmth = (history.steps as f64 / WARM_UP_STEPS as f64).min(1.0);
                 optimiser.set_learning_rate(LEARNING_RATE * warmth);
-                optimiser.step(&gradients(
-                    &learner,
-                    &variables,
-                    &vocabulary,
-                    &rows,
-                    rng.random(),
-                )?)?;
+                let seed = rng.random();
+                optimiser
+                    .step(&gradients(&*learner, &variables, &inputs, objective, &rows, seed)?)?;
                 history.out_of_time = start.elapsed().as_secs_f64() > 60.0 * schedule.minutes;
                 if history.out_of_time {
                     break;
                 }
             }
             let network = build(weights::frozen(&map)?)?;
-            let loss = mean_loss(&logits(&network, &vocabulary, &watched)?, &watched)?;
+            let loss = mean_loss(objective, &logits(&*network, &inputs, &watched)?, &watched)?;
             ensure!(loss.is_finite(), "training diverged");
             history.seconds = start.elapsed().as_secs();
             eprintln!("batch {}, {} s: validation loss {loss:.4}", history.steps, history.seconds);
@@ -113,16 +114,16 @@ impl Classifier {
             }
         }
         let parameters = variables.iter().map(|variable| variable.elem_count()).sum();
-        Ok((Self { vocabulary, network: best.context("no check was made")?, parameters }, history))
+        Ok((Self { inputs, network: best.context("no check was made")?, parameters }, history))
     }
 
     pub fn logits(&self, examples: &[Example<'_>]) -> Result<Vec<f64>> {
-        logits(&self.network, &self.vocabulary, examples)
+        logits(&*self.network, &self.inputs, examples)
     }
 
     /// The weights as 32-bit floats, and the vocabulary.
     pub fn bytes(&self) -> usize {
-        self.parameters * size_of::<f32>() + self.vocabulary.bytes()
+        self.parameters * size_of::<f32>() + self.inputs.vocabulary().bytes()
     }
 }
 
@@ -139,24 +140,23 @@ fn balanced<'a>(examples: &[Example<'a>], rng: &mut Rng) -> Vec<Example<'a>> {
     rows
 }
 
-/// Each example's place and tokens, longest first.
-fn by_length(vocabulary: &Vocabulary, examples: &[Example<'_>]) -> Vec<(usize, Vec<u32>)> {
-    let mut rows: Vec<_> =
-        examples.iter().map(|one| vocabulary.encode(one.code)).enumerate().collect();
-    rows.sort_by_key(|(_, tokens)| std::cmp::Reverse(tokens.len()));
+/// Each example's place and input, longest first.
+fn by_length(inputs: &Inputs<'_>, examples: &[Example<'_>]) -> Vec<(usize, Input)> {
+    let mut rows: Vec<_> = examples.iter().map(|one| inputs.read(one.code)).enumerate().collect();
+    rows.sort_by_key(|(_, input)| std::cmp::Reverse(input.tokens.len()));
     rows
 }
 
-fn batch(part: &[(usize, Vec<u32>)]) -> Batch<'_> {
-    Batch::new(part.iter().map(|(_, tokens)| &tokens[..]))
+fn batch(part: &[(usize, Input)]) -> Batch<'_> {
+    Batch::new(part.iter().map(|(_, input)| input))
 }
 
 fn logits(
-    network: &Network,
-    vocabulary: &Vocabulary,
+    network: &dyn Network,
+    inputs: &Inputs<'_>,
     examples: &[Example<'_>],
 ) -> Result<Vec<f64>> {
-    let rows = by_length(vocabulary, examples);
+    let rows = by_length(inputs, examples);
     let parts = rows
         .par_chunks(PART)
         .with_max_len(1)
@@ -168,32 +168,26 @@ fn logits(
     Ok(logits)
 }
 
-/// The summed cross-entropy.
-fn loss(logits: &Tensor, labels: impl Iterator<Item = bool>) -> Result<Tensor> {
-    let both = Tensor::stack(&[&logits.zeros_like()?, logits], 1)?;
-    let labels = Tensor::from_iter(labels.map(u32::from), &Device::Cpu)?;
-    Ok((candle_nn::loss::cross_entropy(&both, &labels)? * labels.elem_count() as f64)?)
-}
-
-fn mean_loss(logits: &[f64], examples: &[Example<'_>]) -> Result<f64> {
-    let total =
-        loss(&Tensor::new(logits, &Device::Cpu)?, examples.iter().map(|one| one.vulnerable))?;
-    Ok(total.to_scalar::<f64>()? / examples.len() as f64)
+fn mean_loss(objective: Loss, logits: &[f64], examples: &[Example<'_>]) -> Result<f64> {
+    let logits = Tensor::new(logits, &Device::Cpu)?.to_dtype(DType::F32)?;
+    let total = objective.total(&logits, examples.iter().map(|one| one.vulnerable))?;
+    Ok(f64::from(total.to_scalar::<f32>()?) / examples.len() as f64)
 }
 
 /// The gradient of one batch's mean loss. Parts are added in a fixed order.
 fn gradients(
-    network: &Network,
+    network: &dyn Network,
     variables: &[Var],
-    vocabulary: &Vocabulary,
+    inputs: &Inputs<'_>,
+    objective: Loss,
     examples: &[Example<'_>],
     seed: u64,
 ) -> Result<GradStore> {
-    let rows = by_length(vocabulary, examples);
+    let rows = by_length(inputs, examples);
     let parts = rows.par_chunks(PART).enumerate().map(|(at, part)| {
         let mut dropout = Dropout(Some(Rng::seed_from_u64(seed ^ at as u64)));
         let logits = network.logits(&batch(part), &mut dropout)?;
-        let loss = loss(&logits, part.iter().map(|(at, _)| examples[*at].vulnerable))?;
+        let loss = objective.total(&logits, part.iter().map(|(at, _)| examples[*at].vulnerable))?;
         Ok((loss / examples.len() as f64)?.backward()?)
     });
     let mut parts = parts.collect::<Result<Vec<_>>>()?;

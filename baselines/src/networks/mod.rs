@@ -1,13 +1,17 @@
-//! The networks. Each embeds the tokens, encodes them, and ends in one logit.
+//! The networks. Each takes a batch of functions to one logit a row.
 
 mod bilstm;
 mod cnn;
+mod hybrid;
+mod linear;
 mod softmax;
 #[cfg(test)]
 mod tests;
 mod transformer;
 
 use crate::batch::Batch;
+use crate::inputs::Sizes;
+use crate::loss::Loss;
 use crate::weights::Dropout;
 use candle_core::{DType, Result, Tensor};
 use candle_nn::{Embedding, Module, VarBuilder};
@@ -24,6 +28,38 @@ pub enum Architecture {
     Bilstm,
     /// Two layers of four heads
     Transformer,
+    /// A frozen, pretrained encoder under a linear head
+    Encoder,
+    /// That encoder, a BiLSTM and structural counts under a gate
+    Hybrid,
+}
+
+impl Architecture {
+    pub fn is_pretrained(self) -> bool {
+        matches!(self, Self::Encoder | Self::Hybrid)
+    }
+
+    /// The encoder alone has the hybrid's, so that only the other branches set them apart.
+    pub fn loss(self) -> Loss {
+        if self.is_pretrained() { Loss::SmoothedFocal } else { Loss::CrossEntropy }
+    }
+
+    pub fn build(self, sizes: Sizes, weights: &VarBuilder<'_>) -> Result<Box<dyn Network>> {
+        match self {
+            Self::Cnn => OnTokens::boxed(cnn::Cnn::new(weights)?, sizes, weights),
+            Self::Bilstm => OnTokens::boxed(bilstm::BiLstm::new(weights)?, sizes, weights),
+            Self::Transformer => {
+                OnTokens::boxed(transformer::Transformer::new(weights)?, sizes, weights)
+            }
+            Self::Encoder => Ok(Box::new(linear::LinearHead::new(sizes.semantic, weights)?)),
+            Self::Hybrid => Ok(Box::new(hybrid::Hybrid::new(sizes, weights)?)),
+        }
+    }
+}
+
+pub trait Network: Send + Sync {
+    /// One for each row, which does not depend on the rest of the batch.
+    fn logits(&self, batch: &Batch<'_>, dropout: &mut Dropout) -> Result<Tensor>;
 }
 
 trait Encoder: Send + Sync {
@@ -38,31 +74,25 @@ trait Encoder: Send + Sync {
     ) -> Result<Tensor>;
 }
 
-pub struct Network {
+/// Embeds the tokens, encodes them, and ends in a linear head.
+struct OnTokens<E> {
     tokens: Embedding,
-    encoder: Box<dyn Encoder>,
+    encoder: E,
     head: Dense,
 }
 
-impl Network {
-    pub fn new(
-        architecture: Architecture,
-        vocabulary: usize,
-        weights: &VarBuilder<'_>,
-    ) -> Result<Self> {
-        let encoder: Box<dyn Encoder> = match architecture {
-            Architecture::Cnn => Box::new(cnn::Cnn::new(weights)?),
-            Architecture::Bilstm => Box::new(bilstm::BiLstm::new(weights)?),
-            Architecture::Transformer => Box::new(transformer::Transformer::new(weights)?),
-        };
-        Ok(Self {
-            tokens: candle_nn::embedding(vocabulary, WIDTH, weights.pp("tokens"))?,
+impl<E: Encoder + 'static> OnTokens<E> {
+    fn boxed(encoder: E, sizes: Sizes, weights: &VarBuilder<'_>) -> Result<Box<dyn Network>> {
+        Ok(Box::new(Self {
+            tokens: candle_nn::embedding(sizes.vocabulary, WIDTH, weights.pp("tokens"))?,
             head: Dense::new(encoder.width(), 1, weights.pp("head"))?,
             encoder,
-        })
+        }))
     }
+}
 
-    pub fn logits(&self, batch: &Batch<'_>, dropout: &mut Dropout) -> Result<Tensor> {
+impl<E: Encoder> Network for OnTokens<E> {
+    fn logits(&self, batch: &Batch<'_>, dropout: &mut Dropout) -> Result<Tensor> {
         let features = self.encoder.encode(&self.tokens, batch, dropout)?;
         self.head.forward(&dropout.apply(features, HEAD_DROPOUT)?)?.squeeze(1)
     }

@@ -1,5 +1,6 @@
 use super::{Architecture, Network};
 use crate::batch::Batch;
+use crate::inputs::{Input, Sizes};
 use crate::weights::{self, Dropout, Rng};
 use candle_core::{DType, Device, Result};
 use candle_nn::{VarBuilder, VarMap};
@@ -8,10 +9,23 @@ use rand::SeedableRng;
 
 const SEQUENCES: [&[u32]; 3] = [&[2, 3, 4, 5, 6, 7, 2], &[7, 3, 1], &[5]];
 
-fn untrained(architecture: Architecture) -> Result<(Network, VarMap)> {
+const SIZES: Sizes = Sizes { vocabulary: 8, semantic: 4, counts: 2 };
+
+fn inputs() -> [Input; 3] {
+    SEQUENCES.map(|tokens| {
+        let feature = |at: usize| ((at + 5 * tokens.len()) as f32).sin();
+        Input {
+            tokens: tokens.into(),
+            semantic: (0..SIZES.semantic).map(feature).collect(),
+            counts: (0..SIZES.counts).map(feature).collect(),
+        }
+    })
+}
+
+fn untrained(architecture: Architecture) -> Result<(Box<dyn Network>, VarMap)> {
     let map = VarMap::new();
     let network =
-        Network::new(architecture, 8, &VarBuilder::from_varmap(&map, DType::F32, &Device::Cpu))?;
+        architecture.build(SIZES, &VarBuilder::from_varmap(&map, DType::F32, &Device::Cpu))?;
     weights::initialise(&map, &mut Rng::seed_from_u64(1))?;
     Ok((network, map))
 }
@@ -20,13 +34,11 @@ fn untrained(architecture: Architecture) -> Result<(Network, VarMap)> {
 fn padding_changes_no_logit() -> Result<()> {
     for &architecture in Architecture::value_variants() {
         let (network, _) = untrained(architecture)?;
-        let logits = |sequences: &[&[u32]]| {
-            network
-                .logits(&Batch::new(sequences.iter().copied()), &mut Dropout(None))?
-                .to_vec1::<f32>()
+        let logits = |inputs: &[Input]| {
+            network.logits(&Batch::new(inputs.iter()), &mut Dropout(None))?.to_vec1::<f32>()
         };
-        for (sequence, padded) in SEQUENCES.into_iter().zip(logits(&SEQUENCES)?) {
-            assert!((logits(&[sequence])?[0] - padded).abs() < 1e-4, "{architecture:?}");
+        for (input, padded) in inputs().into_iter().zip(logits(&inputs())?) {
+            assert!((logits(&[input])?[0] - padded).abs() < 1e-4, "{architecture:?}");
         }
     }
     Ok(())
@@ -37,8 +49,7 @@ fn padding_changes_no_logit() -> Result<()> {
 fn gradients_match_finite_differences() -> Result<()> {
     for &architecture in Architecture::value_variants() {
         let (network, map) = untrained(architecture)?;
-        let output =
-            || network.logits(&Batch::new(SEQUENCES.into_iter()), &mut Dropout(None))?.sum_all();
+        let output = || network.logits(&Batch::new(inputs().iter()), &mut Dropout(None))?.sum_all();
         let gradients = output()?.backward()?;
         for (name, variable) in weights::variables(&map) {
             let (gradient, before) =
