@@ -1,3 +1,4 @@
+use super::coverage;
 use crate::options::{ModelOption, load_model};
 use crate::terminal::{decimal, json_document, plain, stdout};
 use anyhow::Result;
@@ -7,13 +8,17 @@ use std::io::Write;
 use std::path::PathBuf;
 use vulngate_core::model::format::Rows;
 use vulngate_core::model::u16s;
+use vulngate_scan::fixes::Signatures;
 
 #[derive(clap::Args)]
 pub struct Inspect {
-    /// The same as --model
+    /// A model, or a file of signatures
     #[arg(conflicts_with = "model")]
     file: Option<PathBuf>,
-    /// Print JSON, with every term and its IDF
+    /// List the projects of the built-in signatures, or of FILE
+    #[arg(long, conflicts_with = "model")]
+    fixes: bool,
+    /// Print JSON, with every term and its IDF, or every fix
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -22,7 +27,11 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let loaded = load_model(self.file.or(self.model.model).as_deref())?;
+        if self.fixes || self.file.as_deref().is_some_and(coverage::holds_signatures) {
+            return coverage::show(self.file.as_deref(), self.json);
+        }
+        let path = self.file.or(self.model.model);
+        let loaded = load_model(path.as_deref())?;
         let model = loaded.indexed().model();
         let bytes = loaded.bytes();
         let contents = model.contents();
@@ -48,6 +57,13 @@ impl Inspect {
             "training": rows(provenance.training),
             "validation": rows(provenance.validation),
         });
+        if path.is_none() {
+            let signatures = Signatures::builtin()?;
+            report["fixes"] = match self.json {
+                true => coverage::to_json(&signatures),
+                false => format!("{}; --fixes lists them", signatures.coverage()).into(),
+            };
+        }
         let mut out = stdout();
         if self.json {
             let entry =

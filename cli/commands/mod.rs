@@ -2,9 +2,11 @@
 
 mod audit;
 mod bench;
+mod coverage;
 mod evaluate;
 mod explain;
 mod export;
+mod fixes;
 mod generate;
 mod inspect;
 mod mine;
@@ -36,6 +38,8 @@ enum Command {
     Explain(explain::Explain),
     /// Score each row of a data set, or with `-` the one function on standard input
     Score(score::Score),
+    /// Turn the security fixes in git histories into signatures for `scan --fixes`
+    Fixes(fixes::Fixes),
     /// Label functions from the security fixes in git histories
     Mine(mine::Mine),
     /// Fit a model to labelled functions
@@ -50,7 +54,7 @@ enum Command {
     Generate(generate::Generate),
     /// Measure latency per function on your own code and model
     Bench(bench::Bench),
-    /// Show what a model holds
+    /// Show what a model holds, and which fixes are covered
     Inspect(inspect::Inspect),
     /// Write a model as a C array
     Export(export::Export),
@@ -77,6 +81,7 @@ impl Cli {
             Command::Generate(command) => command.run()?,
             Command::Explain(command) => command.run()?,
             Command::Score(command) => command.run()?,
+            Command::Fixes(command) => command.run()?,
             Command::Mine(command) => command.run()?,
             Command::Train(command) => command.run()?,
             Command::Evaluate(command) => command.run()?,

@@ -6,6 +6,7 @@ use crate::config::{self, Config};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 use vulngate_core::{Fraction, ONE};
+use vulngate_scan::fixes::Fixes;
 use vulngate_scan::{Scanner, Selection};
 
 #[derive(clap::Args)]
@@ -18,6 +19,9 @@ pub struct SetupOptions {
     /// Look for the fixes in this file too, as `vulngate fixes` writes it
     #[arg(long, value_name = "FILE")]
     fixes: Vec<PathBuf>,
+    /// Leave out the built-in signatures
+    #[arg(long)]
+    no_builtin_fixes: bool,
     /// The sources' encoding, such as shift_jis, if it is not UTF-8 or a one-byte one
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -49,6 +53,9 @@ impl SetupOptions {
         let encoding = self.encoding.as_deref().or(config.encoding.as_deref());
         selection.encoding = encoding.map(config::encoding).transpose()?;
         let mut scanner = Scanner::new(load_model(config.model.as_deref())?)?;
+        if self.no_builtin_fixes {
+            scanner.fixes = Fixes::default();
+        }
         for path in &config.fixes {
             scanner.fixes.read(path).with_context(|| path.display().to_string())?;
         }

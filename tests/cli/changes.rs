@@ -7,7 +7,7 @@ const NEW_FLAW: &str = "void ask(char *a)\n{\n\tgets(a);\n}\n";
 
 impl Folder {
     #[track_caller]
-    fn git(&self, arguments: &str) -> &Self {
+    pub(super) fn git(&self, arguments: &str) -> &Self {
         let mut git = Command::new("git");
         git.current_dir(self.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);

@@ -5,6 +5,7 @@ mod changes;
 mod config;
 mod data;
 mod files;
+mod fixes;
 mod formats;
 mod reports;
 mod scan;
