@@ -46,10 +46,6 @@ impl Observer for Listener<'_> {
 
     fn text(&mut self, _: &Token<'_>) {}
 
-    fn code(&mut self, _: &Token<'_>) {}
-
-    fn other_arm(&mut self) {}
-
     fn close(&mut self, _: usize) {}
 
     fn function(&mut self, definition: Definition<'_>) {

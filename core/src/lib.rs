@@ -38,7 +38,7 @@ macro_rules! table {
 
 mod count;
 mod counter;
-mod cues;
+pub mod cues;
 mod definitions;
 mod fixed;
 #[cfg(feature = "std")]
@@ -50,13 +50,11 @@ mod scanner;
 mod scorer;
 mod split;
 pub mod text;
-#[cfg(feature = "std")]
-mod token_scanner;
 mod word_set;
 
 pub use count::{Count, Tally};
 pub use counter::{Counter, TableCounter, TermCounts};
-pub use cues::{Cue, CueKind, Level, MAX_CUES, Note, Role};
+pub use cues::{Allot, Cue, CueKind, Level, MAX_CUES, Note, Role, Workspace};
 pub use definitions::{damaged_places, definitions};
 pub use fixed::{Fraction, Logit, ONE};
 #[cfg(feature = "std")]
@@ -66,11 +64,11 @@ pub use lex::kept::code_tokens;
 pub use lex::kept::{CodeToken, spelling_hash};
 pub use model::{BUILTIN_MODEL, Model, ModelError, SMALL_MODEL, TERMS, WIDTH};
 pub use network::Score;
-pub use scanner::{Function, Rules, Scanner, WithCues, WithoutCues};
+pub use scanner::{DEFAULT_BLOCKS, Function, Rules, Scanner, WithCues, WithCuesIn, WithoutCues};
 pub use scorer::Scorer;
 pub use split::{Damage, DamageKind, Definition};
 #[cfg(feature = "std")]
-pub use token_scanner::TokenScanner;
+pub use {cues::Analyser, scanner::TokenScanner};
 
 /// Runs `work`, compiled for the widest vectors that the host has. Only what is inlined into it
 /// gains. All of it is integer arithmetic, so the result is the same.

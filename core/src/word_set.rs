@@ -30,8 +30,4 @@ impl<const WORDS: usize> WordSet<WORDS> {
         let (at, bits) = Self::locate(hash);
         self.0.get(at).is_some_and(|word| word & bits == bits)
     }
-
-    pub(crate) fn extend(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
-    }
 }

@@ -1,26 +1,7 @@
 //! What the analyser reports.
 
-use super::CueKind;
+use super::rules::{CueKind, Level, Role};
 use core::fmt;
-
-/// How sure a cue is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
-    /// A check is missing.
-    Warning,
-    /// Some path through the function is wrong.
-    Error,
-}
-
-impl Level {
-    /// `warning` or `error`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
 
 /// A line that is wrong, or lacks a check. It displays as what is wrong, with any sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,11 +34,18 @@ impl Cue {
     }
 }
 
+/// Fills memory that holds no cue yet.
+impl Default for Cue {
+    fn default() -> Self {
+        Self::new(CueKind::BufferOverrun, 0, 0)
+    }
+}
+
 impl fmt::Display for Cue {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.kind.describe())?;
         match self.sizes {
-            Some((reached, room)) => write!(out, " (reaches {reached} bytes of {room})"),
+            Some((reached, room)) => write!(out, " (needs {reached} bytes and has {room})"),
             None => Ok(()),
         }
     }
@@ -70,33 +58,4 @@ pub struct Note {
     pub line: u32,
     /// What happens there.
     pub role: Role,
-}
-
-/// What another line has to do with a cue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Role {
-    /// The buffer is declared or allocated there.
-    Buffer,
-    /// The memory is released there.
-    Released,
-    /// The pointer is set to null there, or found to be.
-    Null,
-    /// The value is read or computed there.
-    Source,
-    /// The value is tested there.
-    Checked,
-}
-
-impl Role {
-    /// A phrase that "at line 12" or "here" can follow.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Buffer => "the buffer is made",
-            Self::Released => "it is released",
-            Self::Null => "it is null",
-            Self::Source => "the value arises",
-            Self::Checked => "it is tested",
-        }
-    }
 }

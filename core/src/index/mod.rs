@@ -68,7 +68,7 @@ impl<'m> IndexedModel<'m> {
 
     /// A scanner for one thread.
     pub fn scanner(&self) -> Scanner<'_, IndexCounter<'_>> {
-        Scanner::with_counter(&self.model, || self.counter())
+        Scanner::with_counter(&self.model, || self.counter(), Default::default)
     }
 }
 

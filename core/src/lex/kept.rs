@@ -69,7 +69,7 @@ pub const fn spelling_hash(mut text: &[u8]) -> u32 {
 }
 
 #[inline(always)]
-fn hash_of(token: &Token<'_>) -> u32 {
+pub(crate) fn hash_of(token: &Token<'_>) -> u32 {
     #[cfg(feature = "std")]
     {
         static MASKS: [u128; 16] = table!(16, |len| (1u128 << (8 * len)) - 1);
@@ -170,7 +170,7 @@ pub(crate) fn directive(tokens: &[CodeToken]) -> &[CodeToken] {
 }
 
 /// The directives that choose between arms.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Conditional {
     If,
     ElseIf,
@@ -179,7 +179,12 @@ pub(crate) enum Conditional {
 }
 
 impl Conditional {
-    pub(crate) fn of(directive: &[CodeToken]) -> Option<Self> {
+    fn of(directive: &[CodeToken]) -> Option<Self> {
+        Self::named(directive.get(1)?.hash)
+    }
+
+    /// The one whose word has this hash.
+    pub(crate) fn named(word: u32) -> Option<Self> {
         const WORDS: [(u32, Conditional); 8] = [
             (spelling_hash(b"if"), Conditional::If),
             (spelling_hash(b"ifdef"), Conditional::If),
@@ -190,7 +195,6 @@ impl Conditional {
             (spelling_hash(b"else"), Conditional::Else),
             (spelling_hash(b"endif"), Conditional::End),
         ];
-        let word = directive.get(1)?.hash;
         WORDS.iter().find(|(hash, _)| *hash == word).map(|&(_, conditional)| conditional)
     }
 }

@@ -3,7 +3,7 @@
 //! [`Lexer::step`] is the whole definition, a byte at a time. [`Lexer::push`] adds shortcuts for
 //! tokens that lie inside one chunk, and the chunking tests hold the two to the same tokens.
 
-#[cfg_attr(not(feature = "std"), expect(dead_code))]
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only a host keeps tokens"))]
 pub(crate) mod kept;
 mod literal;
 mod marks;

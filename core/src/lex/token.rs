@@ -105,11 +105,6 @@ impl Kind {
         self >= Kind::Name
     }
 
-    /// A library function that a cue may be about.
-    pub(crate) fn is_risky(self) -> bool {
-        (Kind::Copy..=Kind::Print3).contains(&self)
-    }
-
     pub(crate) fn starts_statement(self) -> bool {
         (Kind::If..=Kind::Catch).contains(&self)
     }

@@ -20,10 +20,6 @@ pub(crate) trait Observer {
     fn begin(&mut self, token: &Token<'_>) -> bool;
     /// A token of what may be a function, directives and dead code included.
     fn text(&mut self, token: &Token<'_>);
-    /// A token that a compiler may see, inside a body.
-    fn code(&mut self, token: &Token<'_>);
-    /// The code that follows is an alternative to the code before it.
-    fn other_arm(&mut self);
     /// The function ends at this offset, unless a `catch` follows.
     fn close(&mut self, end: usize);
     /// The function that was last closed is complete.
@@ -84,7 +80,6 @@ impl Splitter {
     pub(crate) fn token(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
         if self.plain && token.kind > Kind::DirectiveEnd && token.column > self.start.column {
             observer.text(token);
-            observer.code(token);
             self.last = (token.line, token.end);
         } else {
             self.attend(token, observer);
@@ -131,7 +126,7 @@ impl Splitter {
                 observer.text(token);
             }
             if in_directive {
-                self.directive(token, observer);
+                self.directive(token);
             } else if self.conditionals.skip == Some(Skip::Alternatives) {
                 self.skipped(token, observer);
             }
@@ -145,7 +140,7 @@ impl Splitter {
             && self.conditionals.skip.is_none();
     }
 
-    fn directive(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
+    fn directive(&mut self, token: &Token<'_>) {
         let small = |depth: u32| depth.min(u8::MAX.into()) as u8;
         let head = self.head.nesting().saturating_add(self.head.has_signature().into());
         let shape = Shape {
@@ -166,7 +161,6 @@ impl Splitter {
             }
             Some(Turn::Rewind(before)) => {
                 self.set_scopes(before.scopes.into());
-                observer.other_arm();
             }
             None => {}
         }
@@ -208,7 +202,6 @@ impl Splitter {
             }
             State::Body => {
                 observer.text(token);
-                observer.code(token);
                 self.braces = self.braces.saturating_add((token.kind == Kind::OpenBrace).into());
                 self.braces = self.braces.saturating_sub((token.kind == Kind::CloseBrace).into());
                 if self.braces == 0 {

@@ -1,36 +1,48 @@
-use crate::{models, stream};
+use crate::{models, seeded, soup, stream};
+use proptest::prelude::*;
+use vulngate_core::{CueKind, Role, Scanner, WithCues};
 
-fn cwes(body: &str) -> Vec<u16> {
-    let source =
-        format!("int f(char *s, struct node *p, size_t n)\n{{\n\tchar buf[64];\n\t{body}\n}}\n");
+fn kinds(source: &str) -> Vec<CueKind> {
     let (functions, damage) = stream(&models()[0], source.as_bytes(), 4096);
-    assert_eq!((functions.len(), damage), (1, None), "{body}");
-    functions[0].cues.iter().map(|cue| cue.kind.cwe()).collect()
+    assert_eq!((functions.len(), damage), (1, None), "{source}");
+    functions[0].cues.iter().map(|cue| cue.kind).collect()
 }
 
+fn function(body: &str) -> String {
+    format!("int f(char *s, struct node *p, size_t n)\n{{\n\tchar buf[64];\n\t{body}\n}}\n")
+}
+
+/// Each risky body has one cue of this rule, and each harmless one has none of any.
 #[track_caller]
-fn check(cwe: u16, risky: &[&str], harmless: &[&str]) {
-    let wrong = |bodies: &[&str], expected: &[u16]| -> Vec<_> {
-        bodies
-            .iter()
-            .filter(|body| cwes(body) != expected)
-            .map(|body| format!("{body} {:?}", cwes(body)))
-            .collect()
+fn check(rule: &str, risky: &[&str], harmless: &[&str]) {
+    let wrong = |bodies: &[&str], expected: &[&str]| -> Vec<_> {
+        let found = |body| kinds(&function(body)).iter().map(|kind| kind.id()).collect::<Vec<_>>();
+        let wrong = bodies.iter().filter(|body| found(body) != expected);
+        wrong.map(|body| format!("{body} {:?}", found(body))).collect()
     };
-    assert_eq!([wrong(risky, &[cwe]), wrong(harmless, &[])].concat(), [""; 0]);
+    assert_eq!([wrong(risky, &[rule]), wrong(harmless, &[])].concat(), [""; 0]);
+}
+
+#[test]
+fn each_rule_finds_its_example_and_not_the_fix() {
+    for &kind in CueKind::ALL {
+        let (flawed, fixed) = kind.example();
+        assert_eq!((kinds(flawed), kinds(fixed)), (vec![kind], vec![]), "{flawed}");
+        assert_eq!(CueKind::from_id(kind.id()), Some(kind));
+    }
 }
 
 #[test]
 fn unbounded_copies() {
     let risky = [
         "strcpy(buf, s);",
-        "strcat(buf, argv[1]);",
-        "std::strcpy(p->name, getenv(\"HOME\"));",
+        "buf[0] = 0; strcat(buf, s);",
+        "std::strcpy(s, getenv(\"HOME\"));",
         "sprintf(buf, \"%*d %s\", 2, 3, s);",
         "scanf(\"%s\", buf);",
         "n = strlen(s); strcpy(buf, s);",
         "if (strlen(s) > 0) strcpy(buf, s);",
-        "p = malloc(strlen(s) + 1); strcpy(buf, s);",
+        "p = xmalloc(strlen(s) + 1); strcpy(buf, s);",
         "const char *t = \"a\"; if (n) t = s; strcpy(buf, t);",
         "strcpy(buf, (const char *)s);",
         "return strcpy(buf, s) != NULL;",
@@ -50,17 +62,18 @@ fn unbounded_copies() {
         "char t[strlen(s) + 1]; strcpy(t, s);",
         "const char *t = \"a\"; strcpy(buf, t);",
         "p->strcpy(buf, s);",
-        "char *t = (char *)malloc(strlen(s) + strlen(p->name) + 2); sprintf(t, \"%s/%s\", s, p->name);",
+        "char *t = (char *)xmalloc(strlen(s) + strlen(p->name) + 2); sprintf(t, \"%s/%s\", s, p->name);",
     ];
-    check(120, &risky, &harmless);
+    check("unbounded-copy", &risky, &harmless);
 }
 
 #[test]
 fn commands_and_gets() {
     let risky = [
         "system(s);",
-        "FILE *f = popen(buf, \"r\");",
-        "if (::system(command.c_str())) {}",
+        "fill(buf); FILE *f = popen(buf, \"r\");",
+        "if (::system(s)) {}",
+        "execl(\"/bin/sh\", \"sh\", \"-c\", s, NULL);",
         "char c[99] = \"ls \"; strncat(c, s, 9); system(c);",
     ];
     let harmless = [
@@ -72,9 +85,9 @@ fn commands_and_gets() {
         "int system(const char *c);",
         "Solver system(n);",
     ];
-    check(78, &risky, &harmless);
+    check("command", &risky, &harmless);
     check(
-        242,
+        "gets",
         &["gets(buf);", "while (gets(buf)) n++;"],
         &["char *gets(char *);", "p->gets(buf);", "n = gets;", "/* gets(buf) */"],
     );
@@ -84,10 +97,10 @@ fn commands_and_gets() {
 fn formats() {
     let risky = [
         "printf(s);",
-        "fprintf(stderr, p->text);",
+        "fprintf(stderr, s + 1);",
         "snprintf(buf, sizeof buf, s);",
         "syslog(LOG_ERR, s);",
-        "printf(argv[1]);",
+        "printf(getenv(\"A\"), n);",
     ];
     let harmless = [
         "printf(s, n);",
@@ -98,7 +111,7 @@ fn formats() {
         "static const char t[] = \"a\"; printf(t);",
         "printf(n ? \"a\" : \"b\");",
     ];
-    check(134, &risky, &harmless);
+    check("format", &risky, &harmless);
 }
 
 #[test]
@@ -107,7 +120,7 @@ fn allocation_sizes() {
         "p = malloc(n * sizeof(*p));",
         "p = (struct node *)malloc(sizeof *p * n);",
         "p = realloc(p, (n + 1) * 8);",
-        "p = malloc(p->w * p->h + 4);",
+        "p = malloc(n * p->h + 4);",
         "size_t size = n * 4; p = malloc(size);",
         "if (n == 0 || n <= 1) return 0; p = malloc(n * 4);",
         "for (i = 0; i < 10; i++) p = malloc(n * 4);",
@@ -116,6 +129,7 @@ fn allocation_sizes() {
         "p = malloc(COUNT * sizeof(*p));",
         "p = malloc(n + 4 * sizeof(int));",
         "p = malloc(n * sizeof(char));",
+        "size_t size = n * 4; if (n > 99) return 0; p = malloc(size);",
         "p = calloc(n, 4);",
         "p = malloc(*s);",
         "if (n > MAX) return -1; p = malloc(n * 4);",
@@ -125,7 +139,7 @@ fn allocation_sizes() {
         "int m = 16; p = malloc(m * sizeof(*p));",
         "if (__builtin_mul_overflow(n, 4, &m)) return -1; p = malloc(n * 4);",
     ];
-    check(190, &risky, &harmless);
+    check("allocation-overflow", &risky, &harmless);
 }
 
 #[test]
@@ -162,7 +176,7 @@ fn use_after_free() {
         "\n#if A\nfree(p);\n#else\np->id = 1;\n#endif",
         "if (n) free(p); if (n) return 0; p->id = 1;",
     ];
-    check(416, &risky, &harmless);
+    check("use-after-free", &risky, &harmless);
 }
 
 #[test]
@@ -182,5 +196,164 @@ fn double_free() {
         "if (n) { free(p); } else { free(p); }",
         "free(p->a); free(p->b); free(p);",
     ];
-    check(415, &risky, &harmless);
+    check("double-free", &risky, &harmless);
+}
+
+#[test]
+fn bounds() {
+    let overruns = [
+        "buf[64] = 0;",
+        "char *t = buf + 60; memcpy(t, s, 5);",
+        "char *t = buf - 1; *t = 0;",
+        "for (int i = 64; i >= 0; i--) buf[i] = 0;",
+        "char *t = xmalloc(n); t[n] = 0;",
+        "char *t = xmalloc(n); for (size_t i = 0; i <= n; i++) t[i] = 0;",
+        "struct node a[4]; memset(a, 0, 5 * sizeof(struct node));",
+        "char t[4]; sprintf(t, \"%4d\", 1);",
+        "int *a = xmalloc(10); a[2] = 0;",
+    ];
+    let harmless = [
+        "for (int i = 0; i < 64; i += 4) buf[i + 3] = 0;",
+        "for (size_t i = 0; i < sizeof buf / sizeof *buf; i++) buf[i] = 0;",
+        "char *end = &buf[64]; use(end);",
+        "int i = -1; if (n) i = 3; if (n) buf[i] = 0;",
+        "char *t = xmalloc(n + 1); if (n + 1 < n) return 0; t[n] = 0;",
+        "int a[2][4]; int *t = &a[0][0]; t[7] = 0;",
+        "int k = -1; for (int i = 0; i < 8; i++) { if (i % 2) buf[k] = 0; else k++; }",
+        "memcpy(buf, s, n < 64 ? n : 64);",
+        "if (n > sizeof buf) n = sizeof buf; memcpy(buf, s, n);",
+        "if (n != sizeof buf) return 0; memcpy(buf, s, n);",
+        "CHECK(n <= 64); memcpy(buf, s, n);",
+        "if (n > 64) fatal(); memcpy(buf, s, n);",
+    ];
+    check("buffer-overrun", &overruns, &harmless);
+    check("unchecked-length", &["memcpy(buf, s, n);", "if (n <= 65) read(0, buf, n);"], &[]);
+    check("unchecked-index", &["int k = read(0, buf, 64); if (k > 0) buf[k] = 0;"], &[]);
+}
+
+#[test]
+fn nulls() {
+    let harmless = [
+        "struct node *q = NULL; if (n) q = p; if (n) q->id = 1;",
+        "if (!p) fatal(); p->id = 1;",
+        "if (!p && n) return 0; if (n) p->id = 1;",
+        "struct node *q = NULL; find(&q); q->id = 1;",
+        "struct node *q = NULL; EACH(q) q->id = 1;",
+        "while (p && p->id) p = p->next; p->id = 1;",
+        "char *t = NULL; if (asprintf(&t, \"a\") < 0) return 0; n = strlen(t);",
+        "n = (size_t)&((struct node *)0)->id;",
+        "char *t = malloc(n); if (n && !t) return 0; memset(t, 0, n);",
+    ];
+    check("null-dereference", &["if (!p && p->id) return 0;", "s = NULL; *s = 0;"], &harmless);
+    check("partial-null-check", &["if (!p) n++; p->id = 1;"], &[]);
+}
+
+#[test]
+fn a_cue_names_its_place_and_the_other_lines() {
+    let source = "\r\nvoid f(char *p)\r\n{\r\n  free(p);\r\n\r\n  free(p);\r\n}";
+    for chunk in [1, 7, 4096] {
+        let cue = stream(&models()[1], source.as_bytes(), chunk).0[0].cues[0];
+        let notes: Vec<_> = cue.notes().map(|note| (note.line, note.role)).collect();
+        assert_eq!((cue.line, Some(cue.offset as usize)), (6, source.rfind("free")));
+        assert_eq!(notes, [(4, Role::Released)]);
+    }
+}
+
+/// Each function's kinds of cue, or `None` if it does not fit in so many blocks.
+fn in_blocks<const BLOCKS: usize>(source: &[u8]) -> Vec<Option<Vec<CueKind>>> {
+    let mut found = Vec::new();
+    Scanner::<_, WithCues<BLOCKS>>::with_rules(&models()[0]).scan(source, &mut |function| {
+        let kinds = function.cues.iter().map(|cue| cue.kind).collect();
+        found.push(function.cues_complete.then_some(kinds));
+    });
+    found
+}
+
+#[test]
+fn a_small_device_gets_the_same_cues_or_is_told() {
+    let mut fitted = 0;
+    for padding in 0..30 {
+        let source = function(&format!("{} free(p); free(p);", "n += 2;".repeat(padding)));
+        if let Some(kinds) = &in_blocks::<5>(source.as_bytes())[0] {
+            assert_eq!(kinds, &[CueKind::DoubleFree]);
+            fitted += 1;
+        }
+    }
+    assert!((1..30).contains(&fitted), "{fitted}");
+}
+
+#[cfg(feature = "std")]
+#[test]
+fn a_host_takes_long_functions_and_refuses_deep_ones() {
+    use vulngate_core::cues::{Code, TooLarge};
+    let count = |body: &str| {
+        let text = function(body);
+        let code = Code { text: text.as_bytes(), offset: 0, line: 1 };
+        vulngate_core::Analyser::default().cues(code, None).map(|cues| cues.len())
+    };
+    assert_eq!(count(&"if (more()) gets(buf); else ".repeat(2000)), Ok(2000));
+    assert_eq!(count(&format!("n = 1 {}; gets(buf);", "+ n".repeat(5000))), Ok(1));
+    for nested in ["(", "{", "if (n) ", "n = ", "g(", "!", "s[", "n ? n : ", "(int)"] {
+        assert_eq!(count(&nested.repeat(5000)), Err(TooLarge), "{nested}");
+    }
+}
+
+/// The examples of the rules, flawed and fixed, cut into their words.
+fn example() -> impl Strategy<Value = Vec<String>> {
+    let examples = CueKind::ALL.iter().flat_map(|kind| <[_; 2]>::from(kind.example()));
+    let words = |text: &str| {
+        let mut words = Vec::new();
+        let word =
+            |lexeme: vulngate_core::text::Lexeme<'_>| words.push(text[lexeme.bytes].to_owned());
+        vulngate_core::text::lexemes(text.as_bytes(), word);
+        words
+    };
+    prop::sample::select(examples.map(words).collect::<Vec<_>>())
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn layout_and_names_change_no_cue(
+        words in example(),
+        gaps in prop::collection::vec(prop::sample::select(&[" ", "\n ", "\t", " /* ; */ ", "\r\n "][..]), 9),
+        prefix in "[a-z]{2,9}_",
+    ) {
+        let is_variable = |word: &str| word.len() == 1 && word.starts_with(char::is_lowercase);
+        let changed = words.iter().zip(gaps.iter().cycle()).map(|(word, gap)| match is_variable(word) {
+            true => format!("{prefix}{word}{gap}"),
+            false => format!("{word}{gap}"),
+        });
+        prop_assert_eq!(kinds(&changed.collect::<String>()), kinds(&words.join(" ")));
+    }
+
+    #[test]
+    fn unrelated_statements_change_no_cue(
+        mut words in example(),
+        statements in prop::collection::vec(prop::sample::select(&[
+            "other += 2;", "if (other > 3) other = 0;", "note(other);", "{ int z[2]; z[1] = other; }",
+            "while (other) other--;", "switch (other) { case 1: other++; break; default: other--; }",
+        ][..]), 1..4),
+        position: prop::sample::Index,
+    ) {
+        let before = kinds(&words.join(" "));
+        let body = words.iter().position(|word| word == "{").unwrap();
+        let mut nesting = 0;
+        let ends: Vec<_> = (body..words.len()).filter(|&at| {
+            nesting += i32::from(words[at] == "(") - i32::from(words[at] == ")");
+            at == body || (nesting == 0 && words[at] == ";")
+        }).collect();
+        words.insert(*position.get(&ends) + 1, statements.concat());
+        words.insert(body + 1, "int other = count();".to_owned());
+        prop_assert_eq!(kinds(&words.join(" ")), before);
+    }
+
+    #[test]
+    fn less_memory_never_gives_other_cues(body in soup()) {
+        let source = [b"int f(char *p) {", &body[..], b"\n}\n"].concat();
+        for (small, large) in in_blocks::<4>(&source).into_iter().zip(in_blocks::<64>(&source)) {
+            prop_assert!(small.is_none() || small == large);
+        }
+    }
 }

@@ -1,26 +1,20 @@
-//! Cues for the functions of a tree.
+//! Cues for the functions of a tree: notes of each file, then facts of the tree, then the analyser.
+
+mod declared;
+mod definitions;
+mod facts;
+mod inference;
+mod notes;
+mod spellings;
+
+pub use declared::Declarations;
+pub(crate) use notes::Notes;
 
 use crate::file::File;
-use vulngate_core::{CodeToken, Cue, Function};
-
-/// What a project declares about its own functions and macros.
-#[derive(Clone, Default, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Declarations {}
-
-/// What is noted of one file, as it is split.
-#[derive(Default)]
-pub(crate) struct Notes(Vec<(u32, Cue)>);
-
-impl Notes {
-    /// Takes the file's next function.
-    pub(crate) fn function(&mut self, index: u32, function: &Function<'_>) {
-        self.0.extend(function.cues.iter().map(|cue| (index, *cue)));
-    }
-
-    /// Takes the whole file, after its functions.
-    pub(crate) fn file(&mut self, _: &File, _: &[CodeToken]) {}
-}
+use facts::TreeFacts;
+use rayon::prelude::*;
+use vulngate_core::cues::Code;
+use vulngate_core::{Analyser, Cue};
 
 /// What the analyser made of one file. The numbers are indices of its functions.
 #[derive(Default)]
@@ -30,6 +24,24 @@ pub(crate) struct Analysed {
 }
 
 /// Analyses each file.
-pub(crate) fn analyse(files: &[(&File, &Notes)], _: &Declarations) -> Vec<Analysed> {
-    files.iter().map(|(_, notes)| Analysed { cues: notes.0.clone(), too_large: vec![] }).collect()
+pub(crate) fn analyse(files: &[(&File, &Notes)], declarations: &Declarations) -> Vec<Analysed> {
+    let mut tree = TreeFacts::new(files, declarations.behaviours());
+    inference::infer(&mut tree);
+    let analyse_file = |analyser: &mut Analyser,
+                        (index, (file, notes)): (usize, &(&File, &Notes))| {
+        let mut analysed = Analysed::default();
+        for ((function_index, function), note) in (0..).zip(&file.functions).zip(&notes.functions) {
+            if !note.is_suspect {
+                continue;
+            }
+            let offset = function.bytes().start as u32;
+            let code = Code { text: file.code(function), offset, line: function.start_line };
+            match analyser.cues(code, Some(&tree.seen_from(index as u32))) {
+                Ok(cues) => analysed.cues.extend(cues.into_iter().map(|cue| (function_index, cue))),
+                Err(_) => analysed.too_large.push(function_index),
+            }
+        }
+        analysed
+    };
+    files.par_iter().enumerate().map_init(Analyser::default, analyse_file).collect()
 }

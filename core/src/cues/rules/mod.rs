@@ -1,24 +1,34 @@
 //! The rules, one to a file. Help, SARIF and the docs draw their words from here.
 
 mod allocation_overflow;
+mod buffer_overrun;
 mod command;
+mod division_by_zero;
 mod double_free;
+mod empty_string;
 mod format;
 mod gets;
+mod invalid_free;
+mod late_bound_check;
+mod missing_argument;
+mod narrowed_size;
+mod null_dereference;
+mod partial_null_check;
+mod pointer_size;
+mod returned_local;
+mod rule;
+mod signed_length;
 mod unbounded_copy;
+mod unbounded_loop;
+mod unchecked_allocation;
+mod unchecked_index;
+mod unchecked_length;
 mod use_after_free;
 
-use super::Level;
-
-/// What a rule says of itself.
-struct Rule {
-    id: &'static str,
-    cwe: u16,
-    level: Level,
-    summary: &'static str,
-    reason: &'static str,
-    remedy: &'static str,
-}
+use super::flow::event::Event;
+pub(super) use rule::Finding;
+use rule::Rule;
+pub use rule::{Level, Role};
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident => $module:ident,)*) => {
@@ -48,6 +58,11 @@ macro_rules! kinds {
                 }
             }
 
+            /// What the first rule to object to an event finds.
+            pub(super) fn check(event: &Event<'_>) -> Option<(Self, Finding)> {
+                None$(.or_else(|| $module::check(event).map(|finding| (Self::$kind, finding))))*
+            }
+
             fn rule(self) -> &'static Rule {
                 match self {
                     $(Self::$kind => &$module::RULE,)*
@@ -58,20 +73,52 @@ macro_rules! kinds {
 }
 
 kinds! {
-    /// `strcpy`, `sprintf` or `scanf` of text whose length was not accounted for.
+    /// Access outside a buffer.
+    BufferOverrun => buffer_overrun,
+    /// Copy of a string that may not fit.
     UnboundedCopy => unbounded_copy,
-    /// `system` or `popen` of a command that is not a literal.
-    Command => command,
-    /// `gets`.
-    Gets => gets,
-    /// A pointer is used after it was released.
-    UseAfterFree => use_after_free,
-    /// A pointer is released twice.
-    DoubleFree => double_free,
-    /// An allocation's size may wrap.
+    /// Length that may exceed its buffer.
+    UncheckedLength => unchecked_length,
+    /// Index that may lie outside its array.
+    UncheckedIndex => unchecked_index,
+    /// Loop that fills a buffer with no limit.
+    UnboundedLoop => unbounded_loop,
+    /// Signed length that is checked only from above.
+    SignedLength => signed_length,
+    /// Last character of a string that may be empty.
+    EmptyString => empty_string,
+    /// Read before the test of its position.
+    LateBoundCheck => late_bound_check,
+    /// Size of a pointer used for what it points to.
+    PointerSize => pointer_size,
+    /// Allocation size that may wrap.
     AllocationOverflow => allocation_overflow,
-    /// A format that is not a literal, with no arguments.
+    /// Allocation size that has been narrowed.
+    NarrowedSize => narrowed_size,
+    /// Use after free.
+    UseAfterFree => use_after_free,
+    /// Double free.
+    DoubleFree => double_free,
+    /// Release of memory that is not on the heap.
+    InvalidFree => invalid_free,
+    /// Address of a local is returned.
+    ReturnedLocal => returned_local,
+    /// Use of a null pointer.
+    NullDereference => null_dereference,
+    /// Pointer that is tested for null, but also used untested.
+    PartialNullCheck => partial_null_check,
+    /// Result of an allocator is used untested.
+    UncheckedAllocation => unchecked_allocation,
+    /// Division by a number that may be zero.
+    DivisionByZero => division_by_zero,
+    /// Shell command that is not a constant.
+    Command => command,
+    /// Format that is not a constant.
     Format => format,
+    /// Format with more conversions than arguments.
+    MissingArgument => missing_argument,
+    /// `gets` cannot limit its input.
+    Gets => gets,
 }
 
 impl CueKind {
@@ -98,5 +145,10 @@ impl CueKind {
     /// What to do about it, in whole sentences.
     pub fn remedy(self) -> &'static str {
         self.rule().remedy
+    }
+
+    /// A function that has this cue, and the same function put right.
+    pub fn example(self) -> (&'static str, &'static str) {
+        (self.rule().flawed, self.rule().fixed)
     }
 }

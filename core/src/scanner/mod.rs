@@ -1,87 +1,19 @@
 //! Splits a file into functions, and scores each as it passes.
 
-use crate::cues::Cues;
+mod function;
+mod rules;
+#[cfg(feature = "std")]
+mod tokens;
+
+pub use function::Function;
+pub use rules::{DEFAULT_BLOCKS, Rules, WithCues, WithCuesIn, WithoutCues};
+#[cfg(feature = "std")]
+pub use tokens::TokenScanner;
+
 use crate::lex::{Lexer, Token, TokenSink};
 use crate::split::{Observer, Splitter};
 use crate::text::{Features, TextMode};
-use crate::{CodeToken, Counter, Cue, Damage, Definition, Model, Score, TableCounter};
-
-/// One function of a scanned file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Function<'a> {
-    /// Its name and place.
-    pub definition: Definition<'a>,
-    /// What a [`Scorer`](crate::Scorer) gives for the same bytes.
-    pub score: Score,
-    /// Its risky operations, up to [`MAX_CUES`](crate::MAX_CUES).
-    pub cues: &'a [Cue],
-    /// How many more it has.
-    pub unlisted_cues: u32,
-    /// From a `TokenScanner`, the tokens of its head and body, with their directives but without
-    /// the arms under `#if 0`. Other scanners leave this empty.
-    pub tokens: &'a [CodeToken],
-}
-
-impl Function<'_> {
-    /// Whether the model flags it or it has a cue.
-    pub fn flagged(&self) -> bool {
-        self.score.flagged || !self.cues.is_empty()
-    }
-}
-
-/// Whether a [`Scanner`] looks for cues: [`WithCues`] or [`WithoutCues`].
-#[expect(private_bounds, reason = "sealed")]
-pub trait Rules: Sealed {}
-
-pub(crate) trait Sealed: Default {
-    fn cues(&mut self) -> Option<&mut Cues>;
-
-    /// Takes every token of the file, before the splitter does.
-    #[inline(always)]
-    fn token(&mut self, _: &Token<'_>) {}
-
-    /// Takes the offset just past a literal, and the chunk in which it ends.
-    #[inline(always)]
-    fn literal_end(&mut self, _chunk: &[u8], _end: usize) {}
-
-    /// Adds what these rules know of a function, and hands it on.
-    #[inline(always)]
-    fn complete(&mut self, function: Function<'_>, found: &mut dyn FnMut(Function<'_>)) {
-        match self.cues() {
-            Some(cues) => found(Function {
-                cues: &cues.found.listed,
-                unlisted_cues: cues.found.unlisted,
-                ..function
-            }),
-            None => found(function),
-        }
-    }
-}
-
-/// Looks for cues.
-#[derive(Default)]
-pub struct WithCues(Cues);
-
-/// Leaves the cues' code and memory out.
-#[derive(Default)]
-pub struct WithoutCues;
-
-impl Rules for WithCues {}
-impl Rules for WithoutCues {}
-
-impl Sealed for WithCues {
-    #[inline(always)]
-    fn cues(&mut self) -> Option<&mut Cues> {
-        Some(&mut self.0)
-    }
-}
-
-impl Sealed for WithoutCues {
-    #[inline(always)]
-    fn cues(&mut self) -> Option<&mut Cues> {
-        None
-    }
-}
+use crate::{Counter, Damage, Definition, Model, Score, TableCounter};
 
 /// Scans a file that arrives in chunks of any size, in constant memory.
 pub struct Scanner<'m, C = TableCounter<'m>, R = WithCues> {
@@ -112,8 +44,22 @@ impl<'m> Scanner<'m> {
 impl<'m, R: Rules> Scanner<'m, TableCounter<'m>, R> {
     /// The same, with a choice of rules, as in `Scanner::<_, WithoutCues>::with_rules(&model)`.
     #[inline(always)]
-    pub fn with_rules(model: &'m Model<'m>) -> Self {
-        let mut scanner = Self::with_counter(model, TableCounter::blank);
+    pub fn with_rules(model: &'m Model<'m>) -> Self
+    where
+        R: Default,
+    {
+        Self::attached(model, R::default)
+    }
+
+    /// The same, with rules that hold memory of the caller's.
+    #[inline(always)]
+    pub fn with_given_rules(model: &'m Model<'m>, rules: R) -> Self {
+        Self::attached(model, || rules)
+    }
+
+    #[inline(always)]
+    fn attached(model: &'m Model<'m>, rules: impl FnOnce() -> R) -> Self {
+        let mut scanner = Self::with_counter(model, TableCounter::blank, rules);
         scanner.judge.features.sink.attach(model);
         scanner
     }
@@ -121,7 +67,11 @@ impl<'m, R: Rules> Scanner<'m, TableCounter<'m>, R> {
 
 impl<'m, C: Counter, R: Rules> Scanner<'m, C, R> {
     #[inline(always)]
-    pub(crate) fn with_counter(model: &'m Model<'m>, counter: impl FnOnce() -> C) -> Self {
+    pub(crate) fn with_counter(
+        model: &'m Model<'m>,
+        counter: impl FnOnce() -> C,
+        rules: impl FnOnce() -> R,
+    ) -> Self {
         Self {
             lexer: Lexer::default(),
             splitter: Splitter::default(),
@@ -130,7 +80,7 @@ impl<'m, C: Counter, R: Rules> Scanner<'m, C, R> {
                 model,
                 score: Score::default(),
                 fed: 0,
-                rules: R::default(),
+                rules: rules(),
             },
         }
     }
@@ -207,8 +157,11 @@ struct Watcher<'a, 'm, C, R> {
 }
 
 impl<C: Counter, R: Rules> Watcher<'_, '_, C, R> {
-    /// In raw mode, hands over the chunk up to the offset `end`.
+    /// Hands the chunk, up to the offset `end`, to whatever reads raw text.
     fn feed(&mut self, end: usize) {
+        if let Some((kept, workspace)) = self.judge.rules.memory() {
+            kept.feed(workspace.text, self.chunk, self.offset, end);
+        }
         let range = self.judge.fed.wrapping_sub(self.offset)..end.wrapping_sub(self.offset);
         if let (TextMode::Raw, Some(bytes)) = (self.judge.features.mode(), self.chunk.get(range)) {
             self.judge.features.bytes(bytes);
@@ -221,8 +174,8 @@ impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
     #[inline(never)]
     fn begin(&mut self, token: &Token<'_>) -> bool {
         self.judge.features.clear();
-        if let Some(cues) = self.judge.rules.cues() {
-            cues.clear();
+        if let Some((kept, workspace)) = self.judge.rules.memory() {
+            kept.begin(workspace.text, token, self.offset);
         }
         if self.judge.features.mode() == TextMode::Tokens {
             return true;
@@ -242,19 +195,6 @@ impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
         }
     }
 
-    #[inline]
-    fn code(&mut self, token: &Token<'_>) {
-        if let Some(cues) = self.judge.rules.cues() {
-            cues.token(token);
-        }
-    }
-
-    fn other_arm(&mut self) {
-        if let Some(cues) = self.judge.rules.cues() {
-            cues.other_arm();
-        }
-    }
-
     #[inline(never)]
     fn close(&mut self, end: usize) {
         self.feed(end);
@@ -265,7 +205,14 @@ impl<C: Counter, R: Rules> Observer for Watcher<'_, '_, C, R> {
 
     fn function(&mut self, definition: Definition<'_>) {
         let score = self.judge.score;
-        let function = Function { definition, score, cues: &[], unlisted_cues: 0, tokens: &[] };
+        let function = Function {
+            definition,
+            score,
+            cues: &[],
+            unlisted_cues: 0,
+            cues_complete: true,
+            tokens: &[],
+        };
         self.judge.rules.complete(function, self.found);
     }
 }

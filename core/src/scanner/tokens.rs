@@ -1,20 +1,20 @@
 //! A host's scanner, which keeps the tokens of its one pass for other tools to read.
 
-use crate::cues::Cues;
+use super::rules::Sealed;
 use crate::lex::kept::{Shelf, drop_dead_arms};
 use crate::lex::{Kind, Token};
-use crate::scanner::Sealed;
 use crate::{CodeToken, Damage, Function, IndexCounter, IndexedModel, Rules, Scanner};
 use std::boxed::Box;
 use std::vec::Vec;
 
-/// Scans whole files of under 4 GiB, and fills each [`Function::tokens`].
+/// Scans whole files of under 4 GiB, and fills each [`Function::tokens`]. It looks for no cues:
+/// an [`Analyser`](crate::Analyser) does that once the facts of the whole tree are known.
 pub struct TokenScanner<'m>(Box<Scanner<'m, IndexCounter<'m>, Kept>>);
 
 impl<'m> TokenScanner<'m> {
     /// A scanner for one thread.
     pub fn new(model: &'m IndexedModel<'m>) -> Self {
-        Self(Box::new(Scanner::with_counter(model.model(), || model.counter())))
+        Self(Box::new(Scanner::with_counter(model.model(), || model.counter(), Kept::default)))
     }
 
     /// As [`Scanner::scan`].
@@ -36,17 +36,11 @@ struct Kept {
     last_directive: usize,
     /// The current function's tokens, if it has directives.
     live: Vec<CodeToken>,
-    cues: Cues,
 }
 
 impl Rules for Kept {}
 
 impl Sealed for Kept {
-    #[inline(always)]
-    fn cues(&mut self) -> Option<&mut Cues> {
-        Some(&mut self.cues)
-    }
-
     #[inline(always)]
     fn token(&mut self, token: &Token<'_>) {
         if token.kind == Kind::Directive {
@@ -69,11 +63,6 @@ impl Sealed for Kept {
             let len = drop_dead_arms(&mut self.live);
             tokens = self.live.get(..len);
         }
-        found(Function {
-            tokens: tokens.unwrap_or_default(),
-            cues: &self.cues.found.listed,
-            unlisted_cues: self.cues.found.unlisted,
-            ..function
-        });
+        found(Function { tokens: tokens.unwrap_or_default(), ..function });
     }
 }

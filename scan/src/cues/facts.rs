@@ -1,0 +1,239 @@
+//! Which definition a name has, as seen from one file.
+//!
+//! With no build, nothing says which headers a file includes. So a file sees its own definitions,
+//! and then those of every header and what other files export. Where these disagree it sees none.
+
+use super::definitions::{Definition, Meaning, Record};
+use super::notes::{MAX_SUMMARISED, Notes};
+use crate::file::{File, FunctionId};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+use std::sync::OnceLock;
+use vulngate_core::Analyser;
+use vulngate_core::cues::{
+    Argument, Behaviour, Declaration, Effect, Ending, Facts, Known, Usage, library_function,
+};
+
+/// What some files' definitions of one name come to.
+#[derive(Clone, Copy)]
+enum Verdict<'t> {
+    /// With the index of its file.
+    Agreed(u32, &'t Definition),
+    /// Several functions, which may yet behave alike. [`Scope::rivals`] has them.
+    Functions,
+    Disputed {
+        has_macro: bool,
+    },
+}
+
+#[derive(Default)]
+struct Scope<'t> {
+    names: FxHashMap<u32, Verdict<'t>>,
+    rivals: FxHashMap<u32, Vec<FunctionId>>,
+    records: FxHashMap<u32, Option<(u32, &'t Record)>>,
+}
+
+impl<'t> Scope<'t> {
+    fn add(&mut self, file: u32, new: &'t Definition) {
+        let mut slot = match self.names.entry(new.name) {
+            Entry::Occupied(slot) => slot,
+            Entry::Vacant(slot) => {
+                slot.insert(Verdict::Agreed(file, new));
+                return;
+            }
+        };
+        let is_macro = matches!(new.meaning, Meaning::Macro(_));
+        let verdict = match (*slot.get(), new.meaning) {
+            (Verdict::Disputed { has_macro }, _) => {
+                Verdict::Disputed { has_macro: has_macro || is_macro }
+            }
+            (Verdict::Functions, Meaning::Function(index)) => {
+                self.rivals.entry(new.name).or_default().push(FunctionId { file, index });
+                return;
+            }
+            (Verdict::Functions, Meaning::Behaves(_)) => Verdict::Agreed(file, new),
+            (Verdict::Functions, _) => Verdict::Disputed { has_macro: is_macro },
+            (Verdict::Agreed(old_file, old), _) => match (old.meaning, new.meaning) {
+                (Meaning::Function(first), Meaning::Function(index)) => {
+                    let first = FunctionId { file: old_file, index: first };
+                    self.rivals.insert(new.name, vec![first, FunctionId { file, index }]);
+                    Verdict::Functions
+                }
+                // A declaration yields to a definition that says more.
+                (Meaning::Variable(_), Meaning::Constant(..) | Meaning::Behaves(_))
+                | (Meaning::Function(_), Meaning::Behaves(_)) => Verdict::Agreed(file, new),
+                (Meaning::Constant(..) | Meaning::Behaves(_), Meaning::Variable(_))
+                | (Meaning::Behaves(_), Meaning::Function(_)) => return,
+                _ if old.fingerprint == new.fingerprint => return,
+                _ => Verdict::Disputed {
+                    has_macro: is_macro || matches!(old.meaning, Meaning::Macro(_)),
+                },
+            },
+        };
+        slot.insert(verdict);
+    }
+
+    fn add_record(&mut self, file: u32, new: &'t Record) {
+        let slot = self.records.entry(new.tag).or_insert(Some((file, new)));
+        *slot = slot.filter(|(_, old)| old.fingerprint == new.fingerprint);
+    }
+}
+
+/// The definitions of a whole tree.
+pub(super) struct TreeFacts<'t> {
+    pub files: &'t [(&'t File, &'t Notes)],
+    pub declared: FxHashMap<u32, Behaviour>,
+    shared: Scope<'t>,
+    own: Vec<OnceLock<Scope<'t>>>,
+    /// For each function of each file.
+    pub behaviours: Vec<Vec<Behaviour>>,
+}
+
+impl<'t> TreeFacts<'t> {
+    pub(super) fn new(
+        files: &'t [(&'t File, &'t Notes)],
+        declared: FxHashMap<u32, Behaviour>,
+    ) -> Self {
+        let mut shared = Scope::default();
+        let is_shared = |notes: &Notes, it: &Definition| notes.is_header || it.is_linked;
+        let count = |(_, notes): &(_, &Notes)| {
+            notes.definitions.names.iter().filter(|it| is_shared(notes, it)).count()
+        };
+        shared.names.reserve(files.par_iter().map(count).sum());
+        for (file, (source, notes)) in (0..).zip(files) {
+            for definition in notes.definitions.names.iter().filter(|it| is_shared(notes, it)) {
+                // A library's function keeps its meaning, though a port or a test redefines it.
+                if library_function(definition.name).is_none()
+                    && !may_capture(definition, &source.text)
+                {
+                    shared.add(file, definition);
+                }
+            }
+            for record in notes.definitions.records.iter().filter(|_| notes.is_header) {
+                shared.add_record(file, record);
+            }
+        }
+        let returns =
+            |(_, notes): &(_, &Notes)| vec![Behaviour::of(Effect::Unknown); notes.functions.len()];
+        let behaviours = files.iter().map(returns).collect();
+        let own = files.iter().map(|_| OnceLock::new()).collect();
+        Self { files, declared, shared, own, behaviours }
+    }
+
+    pub(super) fn seen_from(&self, file: u32) -> FileFacts<'_, 't> {
+        let own = self.own[file as usize].get_or_init(|| {
+            let definitions = &self.files[file as usize].1.definitions;
+            let mut scope = Scope::default();
+            scope.names.reserve(definitions.names.len());
+            for definition in &definitions.names {
+                let is_own_function =
+                    matches!(definition.meaning, Meaning::Function(_)) && !definition.is_linked;
+                if is_own_function || library_function(definition.name).is_none() {
+                    scope.add(file, definition);
+                }
+            }
+            definitions.records.iter().for_each(|record| scope.add_record(file, record));
+            scope
+        });
+        FileFacts { tree: self, own, follows_calls: true }
+    }
+
+    pub(super) fn code(&self, id: FunctionId) -> &'t [u8] {
+        let file = self.files[id.file as usize].0;
+        file.code(&file.functions[id.index as usize])
+    }
+
+    fn behaviour(&self, id: FunctionId) -> Behaviour {
+        self.behaviours[id.file as usize][id.index as usize]
+    }
+}
+
+/// Whether it is a macro such as `#define len 4`, whose name other files may give to a variable.
+fn may_capture(definition: &Definition, text: &[u8]) -> bool {
+    let Meaning::Macro(span) = definition.meaning else { return false };
+    let (before, body) = text.split_at(span.0 as usize);
+    let is_plain = |byte: &&u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    let start = before.iter().rev().find(|byte| !is_plain(byte));
+    !body.starts_with(b"(") && start.is_some_and(u8::is_ascii_whitespace)
+}
+
+pub(super) struct FileFacts<'a, 't> {
+    tree: &'a TreeFacts<'t>,
+    own: &'a Scope<'t>,
+    /// Off while a callee is looked into, so that looking ends.
+    follows_calls: bool,
+}
+
+impl<'t> FileFacts<'_, 't> {
+    fn verdict(&self, name: u32) -> Option<(&Scope<'t>, Verdict<'t>)> {
+        [self.own, &self.tree.shared]
+            .into_iter()
+            .find_map(|scope| Some((scope, *scope.names.get(&name)?)))
+    }
+}
+
+impl Facts for FileFacts<'_, '_> {
+    fn name(&self, name: u32) -> Option<Known<'_>> {
+        if let Some(&behaviour) = self.tree.declared.get(&name) {
+            return Some(Known::Function(behaviour));
+        }
+        let (file, definition) = match self.verdict(name)? {
+            (_, Verdict::Agreed(file, definition)) => (file, definition),
+            (_, Verdict::Disputed { has_macro }) => {
+                return has_macro.then_some(Known::DisputedMacro);
+            }
+            (scope, Verdict::Functions) => {
+                return Some(Known::Function(common(
+                    scope.rivals[&name].iter().map(|&id| self.tree.behaviour(id)),
+                )));
+            }
+        };
+        let text = &self.tree.files[file as usize].0.text;
+        Some(match definition.meaning {
+            Meaning::Macro(span) => Known::Macro(span.text(text)),
+            Meaning::Constant(span, step) => Known::Constant { text: span.text(text), step },
+            Meaning::Type(declared) => Known::Type(declared.in_file(text)),
+            Meaning::Variable(declared) => Known::Variable(declared.in_file(text)),
+            Meaning::Function(index) => {
+                Known::Function(self.tree.behaviour(FunctionId { file, index }))
+            }
+            Meaning::Behaves(behaviour) => Known::Function(behaviour),
+        })
+    }
+
+    fn member(&self, record: u32, member: u32) -> Option<Declaration<'_>> {
+        let found = self.own.records.get(&record).or_else(|| self.tree.shared.records.get(&record));
+        let (file, record) = (*found?)?;
+        let mut declarations = record.members.iter().filter(|(name, _)| *name == member);
+        // Two are in the arms of an `#if`.
+        let (_, declared) = declarations.next().filter(|_| declarations.next().is_none())?;
+        Some(declared.in_file(&self.tree.files[file as usize].0.text))
+    }
+
+    fn usage(&self, function: u32, argument: Argument) -> Usage {
+        let Some((_, Verdict::Agreed(file, definition))) = self.verdict(function) else {
+            return Usage::Unknown;
+        };
+        let Meaning::Function(index) = definition.meaning else { return Usage::Unknown };
+        let note = &self.tree.files[file as usize].1.functions[index as usize];
+        if !self.follows_calls || note.is_method || note.tokens > MAX_SUMMARISED {
+            return Usage::Unknown;
+        }
+        let facts = FileFacts { follows_calls: false, ..self.tree.seen_from(file) };
+        let summary =
+            Analyser::default().summary(self.tree.code(FunctionId { file, index }), Some(&facts));
+        summary.map_or(Usage::Unknown, |summary| summary.usage(argument))
+    }
+}
+
+/// What several functions of one name have in common.
+fn common(behaviours: impl ExactSizeIterator<Item = Behaviour>) -> Behaviour {
+    /// More than this many are one name for many things, such as `init`.
+    const MOST: usize = 8;
+    let agreed = |a: Behaviour, b: Behaviour| Behaviour {
+        effect: if a.effect == b.effect { a.effect } else { Effect::Unknown },
+        ending: if a.ending == b.ending { a.ending } else { Ending::Unsure },
+    };
+    (behaviours.len() <= MOST).then(|| behaviours.reduce(agreed)).flatten().unwrap_or_default()
+}

@@ -1,0 +1,130 @@
+//! What is noted of a file in the one pass over it.
+
+use super::definitions::{Definition, Definitions, Meaning, says_never_returns};
+use super::spellings::*;
+use crate::file::File;
+use std::ops::Range;
+use vulngate_core::cues::Behaviour;
+use vulngate_core::text::LexemeKind;
+use vulngate_core::{CodeToken, Function, spelling_hash};
+
+/// What is noted of one file, as it is split.
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub(super) definitions: Definitions,
+    pub(super) functions: Vec<FunctionNote>,
+    /// The macros that call something, each with what it calls.
+    pub(super) macros: Vec<(u32, Range<u32>)>,
+    calls: Vec<u32>,
+    pub(super) is_header: bool,
+}
+
+pub(super) struct FunctionNote {
+    pub name: u32,
+    pub calls: Range<u32>,
+    pub tokens: u32,
+    /// A call by its name alone may be of another function.
+    pub is_method: bool,
+    /// Its summary may say something though it calls nothing of note.
+    pub may_be_notable: bool,
+    /// A rule could fire in it whatever it calls.
+    pub is_suspect: bool,
+}
+
+/// Nothing is inferred of a function with more tokens.
+pub(super) const MAX_SUMMARISED: u32 = 300;
+
+/// A function of no more tokens may only return a constant.
+const TINY: usize = 14;
+
+impl Notes {
+    /// Takes the file's next function.
+    pub(crate) fn function(&mut self, index: u32, function: &Function<'_>, text: &[u8]) {
+        let tokens = function.tokens;
+        let at = &function.definition;
+        let name = spelling_hash(at.name);
+        let head = &tokens[..tokens.iter().position(|token| token.hash == OPEN_BRACE).unwrap_or(0)];
+        let body = &tokens[head.len()..];
+        let is_static = head.iter().any(|token| token.hash == STATIC);
+        let meaning = match says_never_returns(head, name, text) {
+            true => Meaning::Behaves(Behaviour::NEVER_RETURNS),
+            false => Meaning::Function(index),
+        };
+        self.definitions.names.push(Definition {
+            name,
+            meaning,
+            fingerprint: 0,
+            is_linked: !is_static,
+        });
+        let calls = self.note_calls(body);
+        self.functions.push(FunctionNote {
+            name,
+            calls,
+            tokens: tokens.len() as u32,
+            is_method: !at.scope.is_empty() || !at.qualifier.is_empty(),
+            may_be_notable: tokens.len() <= TINY
+                || (tokens.len() < 120
+                    && body.iter().any(|token| [SHIFT, THROW].contains(&token.hash))),
+            is_suspect: true,
+        });
+    }
+
+    /// Takes the whole file, after its functions.
+    pub(crate) fn file(&mut self, file: &File, mut tokens: &[CodeToken]) {
+        let extension = file.place.path.extension().unwrap_or_default().to_ascii_lowercase();
+        self.is_header =
+            !["c", "cc", "cpp", "cxx", "c++", "ino"].iter().any(|source| extension == *source);
+        let mut outside = Vec::new();
+        for function in &file.functions {
+            let position = |offset| tokens.partition_point(|token| token.bytes().start < offset);
+            let bytes = function.bytes();
+            self.outside(&tokens[..position(bytes.start)], &mut outside);
+            tokens = &tokens[position(bytes.end)..];
+        }
+        self.outside(tokens, &mut outside);
+        self.definitions.add_declarations(&outside, &file.text);
+    }
+
+    /// Takes the macros among tokens that are outside any function, and keeps the other tokens.
+    fn outside(&mut self, mut tokens: &[CodeToken], kept: &mut Vec<CodeToken>) {
+        let position = |tokens: &[CodeToken], kind| {
+            tokens.iter().position(|token| token.kind() == kind).unwrap_or(tokens.len())
+        };
+        while !tokens.is_empty() {
+            let (code, rest) = tokens.split_at(position(tokens, LexemeKind::Directive));
+            kept.extend_from_slice(code);
+            let (directive, rest) = rest.split_at(position(rest, LexemeKind::DirectiveEnd));
+            if let [_, word, definition @ ..] = directive
+                && word.hash == DEFINE
+            {
+                self.note_macro(definition);
+            }
+            tokens = rest.get(1..).unwrap_or_default();
+        }
+    }
+
+    fn note_macro(&mut self, definition: &[CodeToken]) {
+        self.definitions.add_macro(definition);
+        let Some((name, body)) = definition.split_first() else { return };
+        let mut calls = self.note_calls(body);
+        // It may be another name for a function.
+        if let Some(last) = body.last().filter(|last| last.is_name()) {
+            self.calls.push(last.hash);
+            calls.end += 1;
+        }
+        if !calls.is_empty() {
+            self.macros.push((name.hash, calls));
+        }
+    }
+
+    fn note_calls(&mut self, tokens: &[CodeToken]) -> Range<u32> {
+        let start = self.calls.len() as u32;
+        let calls = tokens.windows(2).filter(|pair| pair[1].hash == OPEN && pair[0].is_name());
+        self.calls.extend(calls.map(|pair| pair[0].hash));
+        start..self.calls.len() as u32
+    }
+
+    pub(super) fn calls(&self, range: &Range<u32>) -> &[u32] {
+        &self.calls[range.start as usize..range.end as usize]
+    }
+}
