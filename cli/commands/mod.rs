@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod audit;
+mod backtest;
 mod bench;
 mod coverage;
 mod evaluate;
@@ -42,6 +43,8 @@ enum Command {
     Fixes(fixes::Fixes),
     /// Label functions from the security fixes in git histories
     Mine(mine::Mine),
+    /// Rank a repository as it once stood, and see how near the top its later fixes were
+    Backtest(backtest::Backtest),
     /// Fit a model to labelled functions
     Train(train::Train),
     /// Measure a model on labelled functions, beside ranking by length
@@ -83,6 +86,7 @@ impl Cli {
             Command::Score(command) => command.run()?,
             Command::Fixes(command) => command.run()?,
             Command::Mine(command) => command.run()?,
+            Command::Backtest(command) => command.run()?,
             Command::Train(command) => command.run()?,
             Command::Evaluate(command) => command.run()?,
             Command::Bench(command) => command.run()?,

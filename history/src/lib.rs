@@ -29,6 +29,6 @@ pub use date::{Date, Time};
 pub use fixes::{Evidence, Findings, Fix, PassedOver};
 pub use git::{Commit, Entry, FileChange, GitError, Index, Mode, ObjectId, Repository};
 pub use mine::{Miner, Row, Tally};
-pub use record::{Purpose, Record};
+pub use record::{FilePast, Purpose, RECENT_YEARS, Record, Touch};
 pub use snapshot::{Snapshot, SnapshotFile};
 pub use timeline::{Ancestry, History, PastVersion, Scope};

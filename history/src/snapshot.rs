@@ -1,12 +1,13 @@
 //! A tree as it stood on some day, and which of its functions were fixed afterwards.
 
 use crate::code::{Outline, Role, Version};
-use crate::date::{Date, Time};
+use crate::date::Date;
 use crate::fixes::Fix;
-use crate::git::{Entry, GitError, Mode, ObjectId};
+use crate::git::{Entry, GitError, Mode, ObjectId, Repository};
 use crate::timeline::{Ancestry, History};
 use bstr::{BString, ByteSlice};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use vulngate_host::source::has_source_name;
 
 /// The C and C++ files of one commit.
@@ -14,8 +15,6 @@ use vulngate_host::source::has_source_name;
 pub struct Snapshot {
     /// The commit.
     pub commit: ObjectId,
-    /// When it was committed.
-    pub time: Time,
     /// In order of path.
     pub files: Vec<SnapshotFile>,
     /// How many more files the clone lacks, or are not text.
@@ -44,16 +43,7 @@ impl History<'_> {
         fixes: impl IntoIterator<Item = &'f Fix>,
     ) -> Result<Option<Snapshot>, GitError> {
         let Some(commit) = self.commit_on(day) else { return Ok(None) };
-        let mut entries = self.repository.tree(commit.id)?;
-        entries.retain(|entry| {
-            entry.mode == Mode::File && has_source_name(&entry.path.to_path_lossy())
-        });
-        let listed = entries.len();
-        let files = entries.into_par_iter().filter_map(|entry| self.file(entry).transpose());
-        let files: Vec<_> = files.collect::<Result<_, _>>()?;
-        let unreadable = listed - files.len();
-        let mut snapshot = Snapshot { commit: commit.id, time: commit.time, files, unreadable };
-
+        let mut snapshot = Snapshot::read(self.repository, commit.id)?;
         let past = self.ancestry([commit.id]);
         let main = self.ancestry(self.tip().map(|tip| tip.id));
         let is_later = |fix: &&Fix| {
@@ -65,6 +55,12 @@ impl History<'_> {
             .into_iter()
             .filter(is_later)
             .flat_map(|fix| fix.functions.iter().map(|edit| (fix.commit, &edit.before)));
+        // Following a function back is slow, and its first fix is the nearest place to start from.
+        let mut followed = FxHashSet::default();
+        let flawed = flawed.filter(|(_, function)| {
+            !snapshot.places(function).is_empty()
+                || followed.insert((&function.path, &function.name))
+        });
         let found = flawed
             .collect::<Vec<_>>()
             .into_par_iter()
@@ -75,15 +71,6 @@ impl History<'_> {
             }
         }
         Ok(Some(snapshot))
-    }
-
-    fn file(&self, entry: Entry) -> Result<Option<SnapshotFile>, GitError> {
-        Ok(Outline::read(self.repository, entry.id)?.map(|outline| SnapshotFile {
-            role: Role::of(&entry.path),
-            path: entry.path,
-            fixed_by: vec![None; outline.functions.len()],
-            outline,
-        }))
     }
 
     /// Where the snapshot has a function of a later commit, under that name or an earlier one.
@@ -109,6 +96,26 @@ impl History<'_> {
 }
 
 impl Snapshot {
+    /// A commit's tree, with no function labelled.
+    pub fn read(repository: &Repository, commit: ObjectId) -> Result<Self, GitError> {
+        let mut entries = repository.tree(commit)?;
+        entries.retain(|entry| {
+            entry.mode == Mode::File && has_source_name(&entry.path.to_path_lossy())
+        });
+        let listed = entries.len();
+        let file = |entry: Entry| {
+            Ok(Outline::read(repository, entry.id)?.map(|outline| SnapshotFile {
+                role: Role::of(&entry.path),
+                path: entry.path,
+                fixed_by: vec![None; outline.functions.len()],
+                outline,
+            }))
+        };
+        let files = entries.into_par_iter().map(file).filter_map(Result::transpose);
+        let files: Vec<_> = files.collect::<Result<_, GitError>>()?;
+        Ok(Self { commit, unreadable: listed - files.len(), files })
+    }
+
     /// The file and number of each function with this path and name. Overloads are not told apart,
     /// unless one has the very same text.
     fn places(&self, version: &Version) -> Vec<(usize, usize)> {

@@ -13,10 +13,11 @@
 //! ```
 //!
 //! Each module uses only those before it: [`data`], [`evaluation`], [`fit`], [`study`], [`audit`],
-//! [`report`], [`paper`].
+//! [`report`], [`backtest`], [`paper`].
 #![deny(unsafe_code, missing_docs)]
 
 pub mod audit;
+pub mod backtest;
 pub mod data;
 pub mod evaluation;
 pub mod fit;

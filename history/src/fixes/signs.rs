@@ -81,7 +81,7 @@ impl Signs {
 /// What a message says.
 #[derive(Clone, Copy)]
 pub(crate) struct Message {
-    pub(crate) points: i32,
+    pub(super) points: i32,
     pub(super) names_a_fault: bool,
 }
 

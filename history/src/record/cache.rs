@@ -10,7 +10,7 @@ use vulngate_host::output::write_atomically;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// Part of the checksum. Raise the number whenever a commit would give another event.
-const EDITION: &str = concat!(env!("CARGO_PKG_VERSION"), " 1");
+const EDITION: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Cache {

@@ -6,10 +6,8 @@ use crate::fixes::{Evidence, Message, PassedOver, Verdict, change_key};
 use crate::git::{Commit, GitError, ObjectId};
 use crate::timeline::History;
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::sync::LazyLock;
 
 /// What a commit was for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,8 +16,6 @@ pub enum Purpose {
     SecurityFix,
     /// Its message and its change look like those of a security fix.
     LikelySecurityFix,
-    /// It fixes something else.
-    BugFix,
     /// Anything else.
     Other,
 }
@@ -43,15 +39,12 @@ pub(super) struct Event {
     pub commit: ObjectId,
     pub time: Time,
     pub purpose: Purpose,
-    pub points: i32,
     /// For a security fix, what it shares with its backports.
     pub change_key: Option<u128>,
     /// Files that moved, from and to.
     pub moved_files: Vec<(Vec<u8>, Vec<u8>)>,
-    pub added_files: Vec<Vec<u8>>,
     /// Functions that moved or were renamed, from and to.
     pub moved: Vec<(Address, Address)>,
-    pub added: Vec<Address>,
     pub edited: Vec<Address>,
 }
 
@@ -66,13 +59,10 @@ impl Event {
         let mut event = Self {
             commit: commit.id,
             time: commit.time,
-            purpose: if is_bug_fix(commit) { Purpose::BugFix } else { Purpose::Other },
-            points: message.points,
+            purpose: Purpose::Other,
             change_key: None,
             moved_files: Vec::new(),
-            added_files: Vec::new(),
             moved: Vec::new(),
-            added: Vec::new(),
             edited: Vec::new(),
         };
         event.note_files(commit);
@@ -97,35 +87,23 @@ impl Event {
         let by_blob: FxHashMap<_, _> = deleted().map(|file| (file.before.first(), file)).collect();
         let by_name: FxHashMap<_, _> = deleted().map(|file| (name(&file.path), file)).collect();
         for new in files().filter(|file| file.before.is_empty()) {
-            match by_blob.get(&new.after.as_ref()).or_else(|| by_name.get(&name(&new.path))) {
-                Some(old) => self.moved_files.push((old.path.to_vec(), new.path.to_vec())),
-                None => self.added_files.push(new.path.to_vec()),
+            if let Some(old) =
+                by_blob.get(&new.after.as_ref()).or_else(|| by_name.get(&name(&new.path)))
+            {
+                self.moved_files.push((old.path.to_vec(), new.path.to_vec()));
             }
         }
     }
 
     fn note(&mut self, change: &Change) {
-        match change {
-            Change::Added(new) => self.added.push(new.into()),
-            Change::Removed(_) => {}
-            Change::Moved(edit) | Change::Edited(edit) => {
-                let from = Address::from(&edit.before);
-                let to = Address::from(&edit.after);
-                if matches!(change, Change::Edited(_)) {
-                    self.edited.push(to.clone());
-                }
-                if from != to {
-                    self.moved.push((from, to));
-                }
-            }
+        let (Change::Moved(edit) | Change::Edited(edit)) = change else { return };
+        let from = Address::from(&edit.before);
+        let to = Address::from(&edit.after);
+        if matches!(change, Change::Edited(_)) {
+            self.edited.push(to.clone());
+        }
+        if from != to {
+            self.moved.push((from, to));
         }
     }
-}
-
-fn is_bug_fix(commit: &Commit) -> bool {
-    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        let words = r"(?i-u)\b(fix|bug|avoid|prevent|check|crash|leak|correct|wrong|missing)";
-        Regex::new(words).expect("the pattern is valid")
-    });
-    WORDS.is_match(commit.subject().as_bytes())
 }

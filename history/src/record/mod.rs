@@ -2,8 +2,10 @@
 
 mod cache;
 mod event;
+mod past;
 
 pub use event::Purpose;
+pub use past::{FilePast, Touch};
 
 use crate::date::Time;
 use crate::fixes::Message;
@@ -17,7 +19,7 @@ use std::path::Path;
 use vulngate_host::Progress;
 
 /// Older commits count only if they are security fixes.
-const RECENT_YEARS: f64 = 3.0;
+pub const RECENT_YEARS: f64 = 3.0;
 
 /// The past of one commit's tree. Only that commit's ancestors go into it, and time is counted back
 /// from its date.

@@ -128,6 +128,11 @@ impl<'r> History<'r> {
             || commit.cves().next().is_some()
     }
 
+    /// Where the commits are.
+    pub fn repository(&self) -> &'r Repository {
+        self.repository
+    }
+
     /// Every commit, each before its parents and otherwise the newest first.
     pub fn commits(&self) -> &[Commit] {
         &self.commits

@@ -6,3 +6,4 @@ mod fixes;
 mod mining;
 mod plumbing;
 mod project;
+mod record;

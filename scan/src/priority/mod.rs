@@ -1,9 +1,32 @@
-//! The order in which to read a tree's functions.
+//! The order in which to read a tree's functions: a weighted sum of the model's score, the
+//! function's surroundings and, on request, its history. It never uses cues or missing fixes.
+
+mod calls;
+mod census;
+mod measures;
+mod past;
+mod profile;
+mod records;
+mod signal;
+mod surroundings;
+mod traits;
+mod weights;
+
+pub use profile::Profile;
+pub use signal::Signal;
+pub(crate) use traits::Traits;
+pub use weights::Weights;
 
 use crate::file::{File, FunctionId};
-use vulngate_core::Function;
-use vulngate_history::GitError;
+use census::slashed;
+use measures::Measures;
+use rayon::prelude::*;
+use records::Records;
+use vulngate_history::{Date, GitError};
 use vulngate_host::Progress;
+
+/// The last day that the built-in model and weights know anything of.
+pub const LEARNT_UNTIL: Date = Date::constant(2022, 12, 31);
 
 /// How functions are ranked.
 #[derive(Clone, Default)]
@@ -14,19 +37,13 @@ pub struct Ranking {
     pub per_line: bool,
 }
 
-/// What is noted of one file's functions, as it is split.
-#[derive(Default)]
-pub(crate) struct Traits {}
-
-impl Traits {
-    /// Takes the file's next function.
-    pub(crate) fn function(&mut self, _: &Function<'_>) {}
-}
-
 /// The priority of each function of a tree.
 #[derive(Default)]
 pub(crate) struct Priorities {
-    by_file: Vec<Vec<f32>>,
+    ranking: Ranking,
+    measures: Measures,
+    /// File by file.
+    values: Vec<f32>,
     /// Sentences on how far they can be trusted.
     pub notes: Vec<String>,
 }
@@ -34,23 +51,40 @@ pub(crate) struct Priorities {
 impl Priorities {
     pub(crate) fn new(
         files: &[(&File, &Traits)],
-        _: &Ranking,
-        _: &Progress,
+        ranking: &Ranking,
+        progress: &Progress,
     ) -> Result<Self, GitError> {
-        let logits = |file: &File| {
-            file.functions.iter().map(|function| function.score.logit.0 as f32 / 65536.0).collect()
-        };
-        Ok(Self { by_file: files.iter().map(|(file, _)| logits(file)).collect(), notes: vec![] })
+        let mut records = Records::default();
+        if ranking.history {
+            records =
+                Records::read(&files.iter().map(|&(file, _)| file).collect::<Vec<_>>(), progress)?;
+        }
+        let recorded: Vec<_> = records.records.iter().map(|(top, it)| (top, it.files())).collect();
+        let pasts = files.iter().zip(&records.of_file).map(|((file, _), &record)| {
+            let (top, pasts) = &recorded[record?];
+            pasts.get(&*slashed(file.place.real.strip_prefix(top).ok()?))
+        });
+        let measures = Measures::new(files, &pasts.collect::<Vec<_>>());
+        let values = files.par_iter().enumerate().flat_map_iter(|(at, &(file, _))| {
+            let ids = (0..file.functions.len() as u32)
+                .map(move |index| FunctionId { file: at as u32, index });
+            ids.map(|id| measures.priority(id, file, ranking))
+        });
+        Ok(Self {
+            ranking: ranking.clone(),
+            values: values.collect(),
+            measures,
+            notes: records.notes,
+        })
     }
 
     /// Higher is read first.
     pub(crate) fn of(&self, id: FunctionId) -> f32 {
-        self.by_file[id.file as usize][id.index as usize]
+        self.values[self.measures.place(id)]
     }
 
     /// Why, in a few words each.
     pub(crate) fn reasons(&self, id: FunctionId, file: &File) -> Vec<String> {
-        let lines = file.functions[id.index as usize].lines();
-        vec![vulngate_host::text::counted(lines as usize, "line")]
+        self.measures.reasons(id, file, &self.ranking)
     }
 }
