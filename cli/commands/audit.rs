@@ -1,12 +1,12 @@
 use super::Outcome;
-use crate::options::{ColumnOptions, RecipeOptions, StudyOptions, list};
-use crate::terminal::{counted, note, write_sentences};
+use crate::options::{ColumnOptions, RecipeOptions, StudyOptions, distinct_seeds, list};
+use crate::terminal::{counted, note, progress_bar, write_sentences};
 use anyhow::{Context, Result, ensure};
 use std::path::PathBuf;
-use vulngate_host::output::{Kind, check_output};
-use vulngate_trainer::audit::{CLEAN_FILES, Experiments, Material, Severity, Side, Split};
-use vulngate_trainer::data::Field;
-use vulngate_trainer::report::AuditReport;
+use vulngate_trainer::audit::{self, Settings, Side, Split};
+use vulngate_trainer::data::{Field, Table};
+use vulngate_trainer::report::{AuditFolders, AuditReport, ReportFile};
+use vulngate_trainer::study::Models;
 use vulngate_trainer::study::claims::Claim;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -34,8 +34,8 @@ pub struct Audit {
     /// The publisher's test part
     #[arg(long, value_name = "FILE")]
     test: Vec<PathBuf>,
-    /// Stop at the findings, and train no models
-    #[arg(long, conflicts_with_all = ["predictions", "claims"])]
+    /// Train no models: stop at the findings, and judge any --predictions beside length alone
+    #[arg(long)]
     data_only: bool,
     /// Train only the full model, without the ablations
     #[arg(long)]
@@ -52,6 +52,12 @@ pub struct Audit {
     /// Write deduplicated, grouped splits to this folder
     #[arg(long, value_name = "DIR")]
     write_clean: Option<PathBuf>,
+    /// Keep only the first of each label among near duplicates, in the folds and the clean splits
+    #[arg(long)]
+    drop_near_duplicates: bool,
+    /// The column that names each row in rows.csv [default: the first that looks like one]
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
     /// Exit 1 on a serious finding or a contradicted claim
     #[arg(long)]
     fail: bool,
@@ -65,85 +71,78 @@ pub struct Audit {
 
 impl Audit {
     pub fn run(self) -> Result<Outcome> {
-        let parts =
-            [(Side::Train, &self.data), (Side::Valid, &self.valid), (Side::Test, &self.test)];
-        let (sides, paths): (Vec<_>, Vec<_>) = parts
-            .iter()
-            .flat_map(|(side, paths)| paths.iter().map(|path| (*side, path.clone())))
-            .unzip();
-        let experiments = self.experiments()?;
-        self.study.prepare(&[&paths, self.claims.as_slice()].concat(), &experiments.seeds)?;
-        if let Some(folder) = &self.write_clean {
-            std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-            let kind = Kind { name: "data set in JSON Lines", beginnings: &[b"{"] };
-            CLEAN_FILES
-                .iter()
-                .try_for_each(|name| check_output(&folder.join(name), kind, &paths))?;
-        }
-        let (data, progress) = (self.columns.read(&paths)?, crate::terminal::progress_bar());
+        let (sides, paths) = self.files();
+        let settings = self.settings()?;
+        let inputs = [&paths, self.claims.as_slice(), &self.study.inputs()].concat();
+        let clean = self.write_clean.as_deref();
+        let folders = AuditFolders::prepare(&self.study.out, clean, &settings, &inputs)?;
+        let data = self.columns.read_as(Table::Whole, self.id_column.as_deref(), &paths)?;
         ensure!(!data.rows.is_empty(), "{}: no row has both code and a label", list(&paths));
-        let material = Material::new(&data, &sides, &progress);
-        let inspection = material.inspect(&progress)?;
-        let cleaned = self
-            .write_clean
-            .as_ref()
-            .map(|folder| material.clean(folder, &experiments))
-            .transpose()?;
-        // The findings are written even if the experiments fail: they often show why.
-        let (results, failure) =
-            match (!self.data_only).then(|| material.experiment(&experiments, &progress)) {
-                Some(Err(failure)) => (None, Some(failure)),
-                results => (results.and_then(Result::ok), None),
-            };
-        drop(progress);
-        // Data too uniform to split still has findings, unless a split was asked for.
-        let plan = results.is_none().then(|| material.main_plan(&experiments)).transpose();
-        let plan = if self.split.is_some() { plan? } else { plan.unwrap_or_default() };
-        let report = AuditReport::new(&data, &sides, &inspection, results.as_ref())?;
-        report.write(&self.study.out, plan.as_ref())?;
+        let audit = audit::Audit::run(&data, &sides, &settings, &progress_bar())?;
 
-        let lesser =
-            inspection.findings.iter().filter(|finding| finding.severity != Severity::Serious);
-        let mut sentences = report.lead();
-        let after_serious = 1 + inspection.findings.len() - lesser.clone().count();
-        sentences.splice(
-            after_serious..after_serious,
-            lesser.map(|finding| format!("{:?}: {}.", finding.severity, finding.summary)),
-        );
-        write_sentences(&sentences)?;
-        for (folder, counts) in self.write_clean.iter().zip(cleaned) {
-            CLEAN_FILES.iter().zip(counts).for_each(|(name, rows)| {
-                note(format!("wrote {}: {}", folder.join(name).display(), counted(rows, "row")))
-            });
+        let mut written = Vec::new();
+        if let (Some(folder), Some(clean)) = (&folders.clean, &audit.clean) {
+            for (&side, &rows) in &clean.sizes {
+                let path = folder.path(ReportFile::Clean(side));
+                written.push(format!("wrote {}: {}", path.display(), counted(rows, "row")));
+            }
         }
-        note(format!("wrote {}", self.study.out.join("report.html").display()));
-        if let Some(failure) = failure {
-            return Err(anyhow::Error::from(failure)
-                .context("the findings are written, but the experiments could not run"));
-        }
-        let is_serious = after_serious > 1 || results.is_some_and(|results| results.contradict());
-        Ok(if self.fail && is_serious { Outcome::Findings } else { Outcome::Done })
+        written.push(format!("wrote {}", folders.report.path(ReportFile::Page).display()));
+        let report = AuditReport::new(&audit);
+        report.write(folders)?;
+        write_sentences(&report.sentences())?;
+        written.into_iter().for_each(note);
+        let outcome =
+            if self.fail && audit.is_serious() { Outcome::Findings } else { Outcome::Done };
+        let finished = audit.failure.map_or(Ok(outcome), Err);
+        finished.context("the findings are written, but the experiments could not run")
     }
 
-    fn experiments(&self) -> Result<Experiments> {
-        let recipe = self.recipe.recipe();
-        let split = self.split.map(|name| match name {
-            SplitName::Given => Split::Given,
-            SplitName::Random => Split::Random,
-            SplitName::Commit => Split::Grouped(Field::Commit),
-            SplitName::Cve => Split::Grouped(Field::Cve),
-            SplitName::Project => Split::Grouped(Field::Project),
-            SplitName::Lineage => Split::Grouped(Field::Lineage),
-            SplitName::Chronological => Split::Chronological,
-        });
-        Ok(Experiments {
-            split,
+    /// Each file's side and path, in the order that numbers the rows.
+    fn files(&self) -> (Vec<Side>, Vec<PathBuf>) {
+        let parts =
+            [(Side::Train, &self.data), (Side::Valid, &self.valid), (Side::Test, &self.test)];
+        let files = parts
+            .into_iter()
+            .flat_map(|(side, paths)| paths.iter().map(move |path| (side, path.clone())));
+        files.unzip()
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let settings = Settings {
+            split: self.split.map(Split::from),
             folds: self.study.folds.into(),
-            seeds: if self.seeds.is_empty() { vec![recipe.seed] } else { self.seeds.clone() },
-            recipe,
-            compare: !self.no_ablations,
+            seeds: distinct_seeds(&self.seeds)?,
+            drop_near_duplicates: self.drop_near_duplicates,
+            clean: self.write_clean.is_some(),
+            models: match (self.data_only, self.no_ablations) {
+                (true, _) => Models::None,
+                (false, true) => Models::Full,
+                (false, false) => Models::All,
+            },
+            recipe: self.recipe.recipe(),
             predictions: self.study.predictions.clone(),
             claims: self.claims.as_deref().map(Claim::read).transpose()?.unwrap_or_default(),
-        })
+        };
+        let has_figures = settings.has_experiments() || self.claims.is_none();
+        ensure!(
+            has_figures,
+            "with --data-only, --claims needs --predictions to check them against"
+        );
+        Ok(settings)
+    }
+}
+
+impl From<SplitName> for Split {
+    fn from(name: SplitName) -> Self {
+        match name {
+            SplitName::Given => Self::Given,
+            SplitName::Random => Self::Random,
+            SplitName::Commit => Self::Grouped(Field::Commit),
+            SplitName::Cve => Self::Grouped(Field::Cve),
+            SplitName::Project => Self::Grouped(Field::Project),
+            SplitName::Lineage => Self::Grouped(Field::Lineage),
+            SplitName::Chronological => Self::Chronological,
+        }
     }
 }

@@ -1,13 +1,23 @@
-use crate::options::{ColumnOptions, ModelOption, list};
+use crate::options::{ColumnOptions, ModelOption, ThresholdOptions, list};
 use crate::terminal::{HEADING, counted, json_document, note, styled_stdout};
 use anyhow::{Result, ensure};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use vulngate_trainer::evaluation::{Evaluation, Figures, LineAccuracy, Metrics};
+use vulngate_trainer::evaluation::{Evaluation, Figures, LineAccuracy, Metrics, ThresholdRule};
 
 /// The figures that the table shows. `--json` has the rest.
-const SHOWN: &[&str] =
-    &["f1", "precision", "recall", "pr_auc", "roc_auc", "mcc", "brier", "ece", "vd_s"];
+const SHOWN: &[&str] = &[
+    "f1",
+    "precision",
+    "recall",
+    "specificity",
+    "pr_auc",
+    "roc_auc",
+    "mcc",
+    "brier",
+    "ece",
+    "vd_s",
+];
 
 #[derive(clap::Args)]
 pub struct Evaluate {
@@ -17,9 +27,14 @@ pub struct Evaluate {
     /// Leave out the rows that this file also has, comments and white space aside
     #[arg(long, value_name = "FILE")]
     without: Vec<PathBuf>,
+    /// Labelled functions on which --max-fpr sets the threshold [default: DATA itself]
+    #[arg(long, value_name = "FILE", requires = "max_fpr")]
+    valid: Vec<PathBuf>,
     /// Print every figure as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    threshold: ThresholdOptions,
     #[command(flatten)]
     model: ModelOption,
     #[command(flatten)]
@@ -49,7 +64,13 @@ impl Evaluate {
             counted(rows.len(), "row"),
             u8::from(rows[0].vulnerable)
         );
-        let evaluation = has_both.then(|| Evaluation::of(model, &rows));
+        let validation = self.columns.read(&self.valid)?;
+        let known = match &*self.valid {
+            [] => rows.iter().map(|row| row.example()).collect(),
+            _ => crate::options::validation_rows(&validation, &self.valid)?,
+        };
+        let threshold = self.threshold.rule().map(|rule| (rule, &*known));
+        let evaluation = has_both.then(|| Evaluation::with_threshold(model, &rows, threshold));
         let mut out = styled_stdout();
         if self.json {
             #[derive(serde::Serialize)]
@@ -60,14 +81,28 @@ impl Evaluate {
             }
             json_document(&mut out, &Report { evaluation, flaw_lines: lines })?;
         } else {
-            evaluation.map(|evaluation| write_table(&mut out, &evaluation)).transpose()?;
+            evaluation
+                .map(|evaluation| write_table(&mut out, &evaluation, &self.thresholds()))
+                .transpose()?;
             lines.map(|lines| write_lines(&mut out, &lines)).transpose()?;
         }
         Ok(out.flush()?)
     }
+
+    /// How the model's threshold and that of length were set.
+    fn thresholds(&self) -> String {
+        let rows = if self.valid.is_empty() { "these rows".into() } else { list(&self.valid) };
+        match self.threshold.rule().unwrap_or_default() {
+            ThresholdRule::BestF1 => "Both thresholds were set in training.".into(),
+            ThresholdRule::Probability(from) => format!("Both flag from a probability of {from}."),
+            ThresholdRule::MaxFalseAlarms(share) => {
+                format!("Both flag at most {share} of the safe functions of {rows}.")
+            }
+        }
+    }
 }
 
-fn write_table(out: &mut impl Write, evaluation: &Evaluation) -> io::Result<()> {
+fn write_table(out: &mut impl Write, evaluation: &Evaluation, thresholds: &str) -> io::Result<()> {
     let Evaluation { rows, vulnerable, model, length, .. } = evaluation;
     let share = 100.0 * *vulnerable as f64 / *rows as f64;
     writeln!(out, "{}, {vulnerable} vulnerable ({share:.1}%)\n", counted(*rows, "function"))?;
@@ -83,9 +118,10 @@ fn write_table(out: &mut impl Write, evaluation: &Evaluation) -> io::Result<()> 
         };
         writeln!(out, "{:28}{:26}{}", Metrics::NAMES[at].1, cell(model), cell(length))?;
     }
-    let (model, length) = (&model.triage, &length.triage);
+    let model = &model.triage;
+    let length = &length.triage;
     let mut row =
-        |name, figures: [f64; 2]| writeln!(out, "{name:28}{:<26.4}{:.4}", figures[0], figures[1]);
+        |name, [model, length]: [f64; 2]| writeln!(out, "{name:28}{model:<26.4}{length:.4}");
     row("ROC-AUC in length bands", [model, length].map(|t| t.roc_auc_within_length_bands))?;
     row("recall in the top 1%", [model, length].map(|t| t.recall_top_1_percent))?;
     row("recall in the top 5%", [model, length].map(|t| t.recall_top_5_percent))?;
@@ -102,7 +138,7 @@ fn write_table(out: &mut impl Write, evaluation: &Evaluation) -> io::Result<()> 
         out,
         "\nIn brackets: 95% bootstrap intervals. Lower is better for Brier, ECE and VD-S"
     )?;
-    writeln!(out, "(the share missed at 0.5% false alarms). Both thresholds were set in training.")
+    writeln!(out, "(the share missed at 0.5% false alarms). {thresholds}")
 }
 
 fn write_lines(out: &mut impl Write, lines: &LineAccuracy) -> io::Result<()> {

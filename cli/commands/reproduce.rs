@@ -1,7 +1,8 @@
-use crate::options::{StudyOptions, SurrogateOptions};
+use crate::options::{StudyOptions, SurrogateOptions, ThresholdOptions, distinct_seeds};
 use crate::terminal::{note, write_sentences};
 use anyhow::Result;
 use vulngate_trainer::paper::{Reproduction, Settings};
+use vulngate_trainer::report::{Folder, ReportFile};
 
 #[derive(clap::Args)]
 pub struct Reproduce {
@@ -14,24 +15,28 @@ pub struct Reproduce {
     #[command(flatten)]
     study: StudyOptions,
     #[command(flatten)]
+    threshold: ThresholdOptions,
+    #[command(flatten)]
     surrogate: SurrogateOptions,
 }
 
 impl Reproduce {
     pub fn run(self) -> Result<()> {
-        self.study.prepare(&[], &self.seeds)?;
-        let StudyOptions { out, folds, predictions } = self.study;
+        let seeds = distinct_seeds(&self.seeds)?;
+        let folder = Folder::prepare(&self.study.out, &Reproduction::FILES, &self.study.inputs())?;
         let settings = Settings {
             surrogate: self.surrogate.settings(),
             sample: self.sample,
-            folds: folds.into(),
-            seeds: self.seeds,
-            predictions,
+            folds: self.study.folds.into(),
+            seeds,
+            threshold: self.threshold.rule().unwrap_or_default(),
+            predictions: self.study.predictions,
         };
         let reproduction = Reproduction::run(settings, &crate::terminal::progress_bar())?;
-        reproduction.write(&out)?;
+        let page = folder.path(ReportFile::Page);
+        reproduction.write(folder)?;
         write_sentences(&reproduction.lead())?;
-        note(format!("wrote {}", out.join("report.html").display()));
+        note(format!("wrote {}", page.display()));
         Ok(())
     }
 }

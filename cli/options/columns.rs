@@ -1,10 +1,10 @@
 //! The names of a data set's columns.
 
 use crate::terminal::{counted, note};
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
 use std::path::PathBuf;
-use vulngate_trainer::data::{Columns, Dataset, Field, Table, Taken};
+use vulngate_trainer::data::{Cause, Columns, DataError, Dataset, Field, Table, Taken};
 
 #[derive(Args)]
 #[command(next_help_heading = "Columns (found by their usual names unless given)")]
@@ -36,8 +36,8 @@ pub struct ColumnOptions {
 }
 
 impl ColumnOptions {
-    pub fn columns(&self, table: Table) -> Columns {
-        let options = [
+    fn options(&self) -> [(Field, &Option<String>); 8] {
+        [
             (Field::Code, &self.code_column),
             (Field::Label, &self.label_column),
             (Field::Project, &self.project_column),
@@ -46,21 +46,48 @@ impl ColumnOptions {
             (Field::Cwe, &self.cwe_column),
             (Field::Date, &self.date_column),
             (Field::Pair, &self.pair_column),
-        ];
-        let named = options.into_iter().filter_map(|(field, name)| Some((field, name.clone()?)));
-        Columns { named: named.collect(), table }
+        ]
+    }
+
+    pub fn columns(&self, table: Table) -> Columns {
+        let named = self.options().into_iter();
+        Columns {
+            named: named.filter_map(|(field, name)| Some((field, name.clone()?))).collect(),
+            table,
+        }
+    }
+
+    /// The same, and a column of identifiers.
+    pub fn columns_with(&self, table: Table, id: Option<&str>) -> Columns {
+        let mut columns = self.columns(table);
+        columns.named.extend(id.map(|name| (Field::Id, name.into())));
+        columns
+    }
+
+    /// Adds the option that would help, if there is one.
+    pub fn advise(&self, error: DataError) -> anyhow::Error {
+        let Cause::NoColumn { holds, .. } = error.cause else { return error.into() };
+        if self.options().iter().any(|(field, _)| field.name() == holds) {
+            return anyhow!("{error}: name it with --{holds}-column");
+        }
+        error.into()
     }
 
     /// Reads labelled files, and says what was taken from each and what was not.
     pub fn read(&self, paths: &[PathBuf]) -> Result<Dataset> {
-        let data = Dataset::read(paths, &self.columns(Table::Labelled))?;
+        self.read_as(Table::Labelled, None, paths)
+    }
+
+    pub fn read_as(&self, table: Table, id: Option<&str>, paths: &[PathBuf]) -> Result<Dataset> {
+        let columns = self.columns_with(table, id);
+        let data = Dataset::read(paths, &columns).map_err(|error| self.advise(error))?;
         for source in &data.sources {
             let path = source.path.display();
-            note(format!("{path}: {}{}", counted(source.rows, "row"), describe(&source.columns)));
-            for (lines, lack) in
-                [(&source.without_code, "code"), (&source.without_label, "a label")]
-            {
-                if let Some(first) = lines.first() {
+            let pairs = if source.has_adjacent_pairs { ", pairs from adjacent rows" } else { "" };
+            let rows = counted(source.rows, "row");
+            note(format!("{path}: {rows}{}{pairs}", describe(&source.columns)));
+            for (field, lack) in [(Field::Code, "code"), (Field::Label, "a label")] {
+                if let lines @ [first, ..] = &*source.lines_without(field) {
                     let rows = counted(lines.len(), "row");
                     note(format!(
                         "{path}: left out {rows} without {lack}, the first at line {first}"

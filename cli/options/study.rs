@@ -1,25 +1,26 @@
 //! The surrogate's settings, and where a study's report goes.
 
 use super::within;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
-use vulngate_host::output::{Kind, check_output};
 use vulngate_trainer::fit::recipe::DEFAULT_SEED;
 use vulngate_trainer::paper::surrogate;
-use vulngate_trainer::report::REPORT_FILES;
 
 #[derive(Args)]
 #[command(next_help_heading = "Surrogate data")]
 pub struct SurrogateOptions {
     /// Distinct records; exact copies are added in the paper's proportion
-    #[arg(long, value_name = "N", default_value_t = surrogate::RECORDS as u32, value_parser = clap::value_parser!(u32).range(1..=5_000_000))]
+    #[arg(long, value_name = "N", default_value_t = surrogate::RECORDS as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=5_000_000))]
     rows: u32,
     /// The share that is vulnerable before labels are inverted
-    #[arg(long, value_name = "SHARE", default_value_t = surrogate::Settings::default().prior, value_parser = within(0.0, 1.0))]
+    #[arg(long, value_name = "SHARE", default_value_t = surrogate::Settings::default().prior)]
+    #[arg(value_parser = within(0.0, 1.0))]
     prior: f64,
     /// The share, from the first record on, whose labels are inverted
-    #[arg(long, value_name = "SHARE", default_value_t = surrogate::Settings::default().noise, value_parser = within(0.0, 1.0))]
+    #[arg(long, value_name = "SHARE", default_value_t = surrogate::Settings::default().noise)]
+    #[arg(value_parser = within(0.0, 1.0))]
     noise: f64,
     /// The generator's seed
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
@@ -43,7 +44,8 @@ pub struct StudyOptions {
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     /// Folds per seed
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(2..=20))]
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(value_parser = clap::value_parser!(u8).range(2..=20))]
     pub folds: u8,
     /// Add another model's predictions, made on the folds in an earlier report's folds.csv
     #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
@@ -56,22 +58,14 @@ fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
 }
 
 impl StudyOptions {
-    /// Makes the folder, and fails now rather than after the work.
-    pub fn prepare(&self, inputs: &[PathBuf], seeds: &[u64]) -> Result<()> {
-        ensure!(
-            (1..seeds.len()).all(|at| !seeds[..at].contains(&seeds[at])),
-            "--seeds names a seed twice"
-        );
-        let inputs: Vec<_> =
-            inputs.iter().chain(self.predictions.iter().map(|(_, path)| path)).cloned().collect();
-        std::fs::create_dir_all(&self.out)
-            .with_context(|| format!("cannot write to {}", self.out.display()))?;
-        let kind = Kind {
-            name: "part of a report",
-            beginnings: &[b"<!DOCTYPE html>", b"{", b"protocol,"],
-        };
-        Ok(REPORT_FILES
-            .iter()
-            .try_for_each(|name| check_output(&self.out.join(name), kind, &inputs))?)
+    /// The files that these options read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.predictions.iter().map(|(_, path)| path.clone()).collect()
     }
+}
+
+pub fn distinct_seeds(seeds: &[u64]) -> Result<Vec<u64>> {
+    let are_distinct = (1..seeds.len()).all(|at| !seeds[..at].contains(&seeds[at]));
+    ensure!(are_distinct, "--seeds names a seed twice");
+    Ok(seeds.into())
 }

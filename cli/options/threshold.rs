@@ -1,7 +1,10 @@
 //! From which score a function is flagged.
 
-use super::within;
+use super::{list, within};
+use anyhow::{Result, ensure};
 use clap::Args;
+use std::path::PathBuf;
+use vulngate_trainer::data::{Dataset, Example};
 use vulngate_trainer::evaluation::ThresholdRule;
 
 #[derive(Args)]
@@ -20,4 +23,11 @@ impl ThresholdOptions {
         let fixed = self.threshold.map(ThresholdRule::Probability);
         fixed.or(self.max_fpr.map(ThresholdRule::MaxFalseAlarms))
     }
+}
+
+/// The rows that --max-fpr sets a threshold on.
+pub fn validation_rows<'a>(data: &'a Dataset, paths: &[PathBuf]) -> Result<Vec<Example<'a>>> {
+    let has_safe_rows = data.rows.iter().any(|row| !row.vulnerable);
+    ensure!(has_safe_rows, "{}: no safe row to count false alarms on", list(paths));
+    Ok(data.examples())
 }

@@ -55,11 +55,56 @@ fn every_row_keeps_its_place_and_scores_as_on_standard_input() {
         .map(|row| format!("{row}\n"))
         .concat(),
     );
-    let (rows, alone) = (folder.run("score rows.jsonl").lines(), |code: &str| {
-        run_in(folder.0.path(), "score -", code.as_bytes()).json()
-    });
-    assert_eq!([&rows[0], &rows[2], &rows[3]], [&alone(FLAWED), &alone(""), &alone(&long)]);
+    let rows = folder.run("score rows.jsonl").lines();
+    let alone = |code: &str| run_in(folder.0.path(), "score -", code.as_bytes()).json();
+    assert_eq!([&rows[0], &rows[3]], [&alone(FLAWED), &alone(&long)]);
+    assert_eq!(rows[1], rows[2]);
     assert!(rows[1]["logit"].is_null() && rows[0]["gates"].as_array().unwrap().len() == 3);
+}
+
+#[test]
+fn score_carries_an_identifier_as_it_is() {
+    let folder = Folder::new();
+    let rows = r#"{"key":340282366920938463463374607431768211455,"func":"a"} {"key":"=a,b"}"#;
+    folder.write("rows.jsonl", rows);
+    let json = folder.run("score rows.jsonl --id-column key").ok().out;
+    assert!(
+        json.starts_with(r#"{"id":340282366920938463463374607431768211455,"logit":"#),
+        "{json}"
+    );
+    assert!(json.contains(r#"{"id":"=a,b","logit":null,"#), "{json}");
+    let csv = folder.run("score rows.jsonl --id-column key --format csv").ok().out;
+    assert!(csv.starts_with("id,logit,") && csv.ends_with("\"'=a,b\",,,,,,\n"), "{csv}");
+    folder.run("score rows.jsonl --id-column other").fails_with("no id column");
+    folder
+        .write("a.csv", "text,x\na,b")
+        .run("score a.csv")
+        .fails_with("name it with --code-column");
+}
+
+#[test]
+fn a_threshold_or_a_bound_on_false_alarms_sets_every_verdict() {
+    let folder = Folder::new();
+    folder.run("generate --out d.csv --rows 600").ok();
+    folder.run("train d.csv --recipe paper --threshold 0.25 --out m.vgm").ok();
+    let threshold = &folder.run("inspect m.vgm --json").json()["threshold"]["probability"];
+    assert!((threshold.as_f64().unwrap() - 0.25).abs() < 0.001, "{threshold}");
+    for row in folder.run("score d.csv --model m.vgm --threshold 0.1").lines() {
+        assert_eq!(row["flagged"], row["probability"].as_f64().unwrap() >= 0.1);
+    }
+    let figures =
+        |options| folder.run(&format!("evaluate d.csv --model m.vgm --json {options}")).json();
+    let bounded = figures("--max-fpr 0.2");
+    for ranking in ["model", "length"] {
+        assert_eq!(figures("--threshold 0")[ranking]["recall"], 1.0);
+        assert!(bounded[ranking]["specificity"].as_f64().unwrap() >= 0.8);
+    }
+    let scored = folder.run("score d.csv --model m.vgm --max-fpr 0.2 --valid d.csv").lines();
+    let flagged = scored.iter().filter(|row| row["flagged"] == true).count() as f64;
+    let [recall, precision] =
+        ["recall", "precision"].map(|it| bounded["model"][it].as_f64().unwrap());
+    assert_eq!(flagged, (bounded["vulnerable"].as_f64().unwrap() * recall / precision).round());
+    folder.run("score d.csv --max-fpr 0.2").fails_with("--valid");
 }
 
 #[test]

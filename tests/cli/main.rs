@@ -9,6 +9,7 @@ mod fixes;
 mod formats;
 mod reports;
 mod scan;
+mod tables;
 
 use serde_json::Value;
 use std::io::Write;

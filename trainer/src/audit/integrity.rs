@@ -1,69 +1,73 @@
 //! Rows that are not whole labelled functions.
 
-use super::finding::{Finding, Kind, Severity, by_share};
-use crate::data::{Dataset, Source};
+use super::finding::{Finding, Grades, Involved, Kind, Severity};
+use crate::data::{Dataset, Field};
 use rayon::prelude::*;
+use std::ops::Range;
 use vulngate_core::{DamageKind, IndexedModel};
 use vulngate_host::text::thousands;
 
-const EMPTY: Kind =
-    Kind("empty-functions", "They are left out here. Check how the data was extracted.");
-const UNLABELLED: Kind = Kind("missing-labels", "They are left out here. Never fill labels in.");
-const CUT_OFF: Kind =
-    Kind("cut-off-functions", "The flaw may be in the missing part. Extract them again.");
-const UNBALANCED: Kind = Kind(
-    "unbalanced-functions",
-    "They are fragments, or hold parts of their neighbours. Extract them again.",
-);
+const GRADES: Grades = Grades { warning: 0.01, serious: 0.2 };
 
 /// What the splitter makes of a row.
+#[derive(Default)]
 pub(super) struct Parsed {
+    /// That of its first function.
     pub name: Vec<u8>,
-    damage: Option<DamageKind>,
+    /// From the start of its first function to the end of its last.
+    pub span: Option<Range<usize>>,
+    pub damage: Option<DamageKind>,
 }
 
 pub(super) fn parse(data: &Dataset, model: &IndexedModel<'_>) -> Vec<Parsed> {
     let parsed = data.rows.par_iter().map_init(
         || Box::new(model.scanner()),
         |scanner, row| {
-            let mut name = None;
+            let mut parsed = Parsed::default();
             let damage = scanner.scan(&row.code, &mut |function| {
-                name.get_or_insert_with(|| function.definition.name.to_vec());
+                let bytes = function.definition.bytes.clone();
+                if let Some(span) = &mut parsed.span {
+                    span.end = bytes.end;
+                } else {
+                    parsed.name = function.definition.name.to_vec();
+                    parsed.span = Some(bytes);
+                }
             });
-            Parsed { name: name.unwrap_or_default(), damage: damage.map(|damage| damage.kind) }
+            Parsed { damage: damage.map(|damage| damage.kind), ..parsed }
         },
     );
     parsed.collect()
 }
 
 pub(super) fn findings(data: &Dataset, parsed: &[Parsed]) -> Vec<Finding> {
-    let graded = |count| by_share(count, data.rows.len(), [0.01, 0.2]);
-    let left_out = |kind: Kind, lines: fn(&Source) -> &[u64], lack| {
+    let left_out = |kind, field: Field| {
         let places = data.sources.iter().flat_map(|source| {
-            lines(source).iter().map(|line| format!("{}:{line}", source.path.display()))
+            let lines = source.lines_without(field).into_iter();
+            lines.map(|line| format!("{}:{line}", source.path.display()))
         });
         let places: Vec<_> = places.collect();
-        let summary = format!("{} rows have no {lack}", thousands(places.len()));
-        kind.at(graded(places.len()).min(Severity::Warning), summary, places.into_iter())
+        let summary = format!("{} rows have no {field}", thousands(places.len()));
+        Finding::at(kind, Severity::Warning, summary, places.into_iter())
     };
-    let damaged = |kind: Kind, kinds: [DamageKind; 2], what| {
-        let rows: Vec<_> = (0..parsed.len())
-            .filter(|&row| parsed[row].damage.is_some_and(|kind| kinds.contains(&kind)))
-            .collect();
-        kind.of_rows(graded(rows.len()), data, &rows, what)
+    let damaged = |kind, damages: [DamageKind; 2], what| {
+        let has_it =
+            |&row: &usize| parsed[row].damage.is_some_and(|found| damages.contains(&found));
+        let rows: Vec<_> = (0..parsed.len()).filter(has_it).map(Involved::alone).collect();
+        let summary = format!("{} rows {what}", thousands(rows.len()));
+        Finding::of_rows(kind, GRADES.of(rows.len(), parsed.len()), summary, data, rows)
     };
     let findings = [
-        left_out(EMPTY, |source| &source.without_code, "code"),
-        left_out(UNLABELLED, |source| &source.without_label, "label"),
+        left_out(Kind::EmptyFunctions, Field::Code),
+        left_out(Kind::MissingLabels, Field::Label),
         damaged(
-            CUT_OFF,
+            Kind::CutOffFunctions,
             [DamageKind::Unclosed, DamageKind::UnclosedComment],
-            "rows end with a brace, parenthesis or comment still open",
+            "end with a brace, parenthesis or comment still open",
         ),
         damaged(
-            UNBALANCED,
+            Kind::UnbalancedFunctions,
             [DamageKind::Unopened, DamageKind::StrayCode],
-            "rows close a brace that they never opened, or have code outside a function",
+            "close a brace that they never opened, or have code outside a function",
         ),
     ];
     findings.into_iter().flatten().collect()

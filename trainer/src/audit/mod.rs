@@ -1,40 +1,67 @@
 //! Tells whether results on a data set can be believed.
+//!
+//! ```no_run
+//! use vulngate_trainer::Progress;
+//! use vulngate_trainer::audit::{Audit, Settings, Side};
+//! use vulngate_trainer::data::{Columns, Dataset, Table};
+//! use vulngate_trainer::study::Models;
+//!
+//! let columns = Columns { table: Table::Whole, ..Columns::default() };
+//! let data = Dataset::read(&["functions.csv".into()], &columns)?;
+//! let settings = Settings { models: Models::None, ..Settings::default() };
+//! let audit = Audit::run(&data, &[Side::Train], &settings, &Progress::hidden())?;
+//! for row in audit.rows().iter().filter(|row| !row.findings.is_empty()) {
+//!     println!("line {}: {:?}", row.line, row.findings);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod clean;
 mod dates;
+mod fate;
 mod finding;
 mod integrity;
+mod material;
 mod overlap;
+mod rows;
 mod shortcuts;
-mod similar;
+pub(crate) mod similar;
 mod splits;
 
-pub use clean::CLEAN_FILES;
-pub use finding::{Finding, Severity};
-pub use shortcuts::Shortcut;
-pub use splits::Split;
+pub use clean::Clean;
+pub use dates::DateError;
+pub use fate::{Dropped, Side, Tally};
+pub use finding::{Finding, Involved, Kind, Severity};
+pub use material::{Inspection, Material};
+pub use rows::AuditedRow;
+pub use shortcuts::{Seen, Shortcut};
+pub use splits::{Division, Split, SplitError};
 
 use crate::data::{DataError, Dataset};
 use crate::fit::Recipe;
 use crate::study::claims::{Checked, Claim, Verdict};
-use crate::study::{Method, Outside, Plan, Study, StudyError};
+use crate::study::{Design, Method, Models, Outside, Plan, Study, StudyError};
 use serde::Serialize;
-use similar::Similar;
-use std::path::{Path, PathBuf};
-use vulngate_core::{IndexedModel, Model, ModelError};
+use std::path::PathBuf;
+use vulngate_core::ModelError;
 use vulngate_host::Progress;
 
 /// Safe training rows over all runs of a plan, which keeps a large audit within ten minutes.
 const SAFE_ROWS: usize = 40_000;
+/// The protocol that splits all rows at random, to show how much that would flatter.
+pub(crate) const RANDOM_ROWS: &str = "random rows";
 
 /// Why an audit could not be finished.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AuditError {
+    /// There is nothing to audit.
+    #[error("no row has both code and a label")]
+    NoRows,
     /// The rows cannot be divided as asked.
-    #[error("{0}")]
-    Split(String),
-    /// A file of predictions or claims is unusable.
+    #[error(transparent)]
+    Split(#[from] SplitError),
+    /// A file of predictions is unusable.
     #[error(transparent)]
     Data(#[from] DataError),
     /// A model could not be fitted.
@@ -43,72 +70,56 @@ pub enum AuditError {
     /// The built-in model, which drives the splitter, is unusable.
     #[error(transparent)]
     Model(#[from] ModelError),
-    /// A file could not be read or written.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// Which.
-        path: PathBuf,
-        /// Why.
-        cause: std::io::Error,
-    },
 }
 
-impl AuditError {
-    pub(crate) fn writing(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
-        |cause| Self::File { path: path.into(), cause }
-    }
-}
-
-/// The split that a file was given as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    /// For fitting; also any file of a set that is not split.
-    Train,
-    /// For calibration.
-    Valid,
-    /// For reporting.
-    Test,
-}
-
-impl std::fmt::Display for Side {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(["train", "valid", "test"][*self as usize])
-    }
-}
-
-/// The data of an audit.
-pub struct Material<'a> {
-    data: &'a Dataset,
-    sides: &'a [Side],
-    similar: Similar,
-}
-
-/// What the data alone shows.
-#[derive(Serialize)]
-pub struct Inspection {
-    /// The most serious first.
-    pub findings: Vec<Finding>,
-    /// Every probe that had something to see, reported or not.
-    pub shortcuts: Vec<Shortcut>,
-}
-
-/// Which experiments to run.
-pub struct Experiments {
+/// What an audit does beyond looking at the data.
+#[derive(Clone)]
+pub struct Settings {
     /// `None` for the default.
     pub split: Option<Split>,
     /// For splits that have folds.
     pub folds: usize,
-    /// One set of runs for each.
+    /// One set of runs for each. Without any, the recipe's.
     pub seeds: Vec<u64>,
+    /// Whether to keep only the first of each label among near duplicates.
+    pub drop_near_duplicates: bool,
+    /// Whether to make clean splits.
+    pub clean: bool,
+    /// What to train.
+    pub models: Models,
     /// The full model's recipe.
     pub recipe: Recipe,
-    /// Whether to train the baselines and ablations.
-    pub compare: bool,
     /// Outside models' names and files.
     pub predictions: Vec<(String, PathBuf)>,
     /// Figures to check.
     pub claims: Vec<Claim>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            split: None,
+            folds: 4,
+            seeds: Vec::new(),
+            drop_near_duplicates: false,
+            clean: false,
+            models: Models::All,
+            recipe: Recipe::default(),
+            predictions: Vec::new(),
+            claims: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// Whether any model is measured.
+    pub fn has_experiments(&self) -> bool {
+        self.models != Models::None || !self.predictions.is_empty()
+    }
+
+    fn seeds(&self) -> Vec<u64> {
+        if self.seeds.is_empty() { vec![self.recipe.seed] } else { self.seeds.clone() }
+    }
 }
 
 /// What the experiments show.
@@ -121,102 +132,119 @@ pub struct Results {
     pub claims: Vec<Checked>,
     /// Rows without the value that the split groups by. They go with their near duplicates.
     pub rows_without_group: usize,
-    /// Rows on no side of the split: undated, or tying two sides together.
+    /// Usable rows on no side of the split.
     pub rows_left_out: usize,
 }
 
-impl Results {
-    /// Whether a claim is contradicted.
-    pub fn contradict(&self) -> bool {
-        self.claims.iter().any(|claim| claim.verdict == Verdict::Contradicted)
+/// All that an audit found.
+#[derive(Serialize)]
+pub struct Audit<'a> {
+    /// What the data alone shows.
+    #[serde(flatten)]
+    pub inspection: Inspection,
+    /// How the rows are divided for experiments, unless they cannot be.
+    #[serde(rename = "split")]
+    pub division: Option<Division>,
+    /// The clean splits, if they were asked for.
+    pub clean: Option<Clean>,
+    /// What the experiments show.
+    #[serde(flatten)]
+    pub results: Option<Results>,
+    /// Why they could not run. The findings stand, and often show the cause.
+    #[serde(skip)]
+    pub failure: Option<AuditError>,
+    /// The data.
+    #[serde(skip)]
+    pub data: &'a Dataset,
+    /// The split that each of its files was given as.
+    #[serde(skip)]
+    pub sides: &'a [Side],
+}
+
+impl<'a> Audit<'a> {
+    /// Audits a data set, best read as [`Table::Whole`](crate::data::Table::Whole). `sides` has
+    /// one entry per file.
+    ///
+    /// # Errors
+    /// If the settings do not fit the data. That is found before the long work.
+    pub fn run(
+        data: &'a Dataset,
+        sides: &'a [Side],
+        settings: &Settings,
+        progress: &Progress,
+    ) -> Result<Self, AuditError> {
+        if data.rows.is_empty() {
+            return Err(AuditError::NoRows);
+        }
+        let material = Material::new(data, sides, progress);
+        let needs_split =
+            settings.split.is_some() || settings.clean || !settings.predictions.is_empty();
+        let division = match material.divide(settings) {
+            Err(error) if needs_split => return Err(error.into()),
+            division => division,
+        };
+        let outside = match &division {
+            Ok(division) => Outside::read_all(&settings.predictions, &data.rows, &division.plan)?,
+            Err(_) => Vec::new(),
+        };
+        let inspection = material.inspect(progress)?;
+        let clean = settings.clean.then(|| material.clean(settings)).transpose()?;
+        let results = settings.has_experiments().then(|| {
+            let division = division.as_ref().map_err(Clone::clone)?;
+            Ok(experiment(&material, division, outside, settings, progress)?)
+        });
+        let (results, failure) = match results.transpose() {
+            Ok(results) => (results, None),
+            Err(failure) => (None, Some(failure)),
+        };
+        Ok(Self { inspection, division: division.ok(), clean, results, failure, data, sides })
+    }
+
+    /// Whether a finding is serious, or a claim is contradicted.
+    pub fn is_serious(&self) -> bool {
+        let mut claims = self.results.iter().flat_map(|results| &results.claims);
+        self.inspection.findings.iter().any(|finding| finding.severity == Severity::Serious)
+            || claims.any(|claim| claim.verdict == Verdict::Contradicted)
+    }
+
+    /// Every row of every file, in order, with what became of it.
+    pub fn rows(&self) -> Vec<AuditedRow<'_>> {
+        let placed = match (&self.clean, &self.division) {
+            (Some(clean), _) => clean.placed(),
+            (None, Some(division)) => division.placed(),
+            (None, None) => {
+                self.data.rows.iter().map(|row| Ok(self.sides[row.source].name())).collect()
+            }
+        };
+        rows::list(self.data, &placed, &self.inspection.findings)
     }
 }
 
-impl<'a> Material<'a> {
-    /// Finds the duplicates. `sides` has one entry per file.
-    pub fn new(data: &'a Dataset, sides: &'a [Side], progress: &Progress) -> Self {
-        progress.stage("finding duplicates", 1);
-        Self { data, sides, similar: Similar::find(&data.rows) }
-    }
-
-    fn side(&self, row: usize) -> Side {
-        self.sides[self.data.rows[row].source]
-    }
-
-    fn rows_of(&self, side: Side) -> Vec<usize> {
-        (0..self.data.rows.len()).filter(|&row| self.side(row) == side).collect()
-    }
-
-    /// The rows whose code appears under both labels.
-    fn conflicts(&self) -> Vec<usize> {
-        let (rows, original) = (&self.data.rows, &self.similar.original);
-        let mut differs = vec![false; rows.len()];
-        rows.iter()
-            .zip(original)
-            .for_each(|(row, &first)| differs[first] |= row.vulnerable != rows[first].vulnerable);
-        (0..rows.len()).filter(|&row| differs[original[row]]).collect()
-    }
-
-    /// Looks for every fault that needs no model of the code.
-    pub fn inspect(&self, progress: &Progress) -> Result<Inspection, AuditError> {
-        progress.stage("probing for shortcuts", 2);
-        let parsed = integrity::parse(self.data, &IndexedModel::new(Model::builtin()?));
-        progress.advance(1);
-        let (shortcuts, probed) = shortcuts::measure(self, &parsed);
-        let mut findings = [
-            overlap::across(self),
-            overlap::within(self),
-            probed,
-            integrity::findings(self.data, &parsed),
-        ]
-        .concat();
-        findings.sort_by_key(|finding| finding.severity);
-        Ok(Inspection { findings, shortcuts })
-    }
-
-    /// The runs that the experiments would make.
-    pub fn main_plan(&self, experiments: &Experiments) -> Result<Plan, AuditError> {
-        self.plan(self.split(experiments), experiments.folds, &experiments.seeds)
-    }
-
-    fn split(&self, experiments: &Experiments) -> Split {
-        experiments.split.unwrap_or_else(|| self.default_split())
-    }
-
-    /// Writes clean splits to `folder`, and returns the rows of each of [`CLEAN_FILES`].
-    pub fn clean(
-        &self,
-        folder: &Path,
-        experiments: &Experiments,
-    ) -> Result<[usize; 3], AuditError> {
-        self.main_plan(experiments)?;
-        self.write_clean(folder, self.split(experiments), experiments.seeds[0])
-    }
-
-    /// Trains and tests.
-    pub fn experiment(
-        &self,
-        experiments: &Experiments,
-        progress: &Progress,
-    ) -> Result<Results, AuditError> {
-        let (rows, plan) = (&self.data.rows, self.main_plan(experiments)?);
-        let outside = experiments
-            .predictions
-            .iter()
-            .map(|(name, path)| Outside::read(name, path, rows, &plan));
-        let outside = outside.collect::<Result<Vec<_>, _>>()?;
-        let first = &plan.runs[0];
-        let rows_left_out =
-            rows.len() - first.training.len() - first.validation.len() - first.test.len();
-        let rows_without_group =
-            plan.grouping.map_or(0, |field| rows.len() - self.rows_with(field));
-        let folds = plan.runs.len() / experiments.seeds.len();
-        let method =
-            Method { recipe: experiments.recipe.clone(), safe_rows: SAFE_ROWS / folds.min(4) };
-        let naive = Plan::by_rows("random rows", rows, experiments.folds, &experiments.seeds[..1]);
-        let study =
-            Study::run(rows, vec![plan, naive], &method, &outside, experiments.compare, progress)?;
-        let claims = experiments.claims.iter().map(|claim| claim.clone().check(&study)).collect();
-        Ok(Results { study, claims, rows_without_group, rows_left_out })
-    }
+fn experiment(
+    material: &Material<'_>,
+    Division { plan, fates, .. }: &Division,
+    outside: Vec<Outside>,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Results, StudyError> {
+    let rows = &material.data.rows;
+    let seeds = settings.seeds();
+    let folds = plan.runs.len() / seeds.len();
+    let design = Design {
+        main: plan.clone(),
+        others: vec![Plan::by_rows(RANDOM_ROWS, rows, settings.folds, &seeds[..1])],
+        method: Method {
+            recipe: settings.recipe.clone(),
+            safe_rows: SAFE_ROWS / folds.clamp(1, 4),
+        },
+        models: settings.models,
+        outside,
+    };
+    let study = Study::run(rows, design, progress)?;
+    Ok(Results {
+        claims: settings.claims.iter().map(|claim| claim.clone().check(&study)).collect(),
+        study,
+        rows_without_group: plan.grouping.map_or(0, |field| rows.len() - material.rows_with(field)),
+        rows_left_out: fates.iter().flatten().count(),
+    })
 }

@@ -1,138 +1,111 @@
 //! Duplicates, label conflicts, and what the given splits share.
 
-use super::finding::{Finding, Kind, Severity, by_share, place};
+use super::finding::{Finding, Grades, Involved, Kind, Severity};
 use super::{Material, Side};
 use crate::data::Field;
-use rustc_hash::FxHashSet;
+use crate::study::plan::groups;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vulngate_host::text::thousands;
 
-const DUPLICATES: Kind =
-    Kind("duplicates", "Keep one of each before splitting; --write-clean does.");
-const NEAR_DUPLICATES: Kind = Kind(
-    "near-duplicates",
-    "Keep each cluster on one side of any split, as vulngate's own splits do.",
-);
-const LABEL_CONFLICTS: Kind =
-    Kind("label-conflicts", "At least one of the labels is wrong. Check them, or leave both out.");
-const CROSS_DUPLICATES: Kind = Kind(
-    "cross-split-duplicates",
-    "Remove them from the later split, or report results without them.",
-);
-const CROSS_NEAR: Kind = Kind(
-    "cross-split-near-duplicates",
-    "Report results without them too; --write-clean removes them.",
-);
-const CROSS_GROUPS: Kind = Kind(
-    "cross-split-groups",
-    "Split by commit or CVE; by project to claim results on unseen code.",
-);
+const DUPLICATES: Grades = Grades { warning: 0.005, serious: 0.05 };
+const NEAR_DUPLICATES: Grades = Grades { warning: 0.05, serious: 0.3 };
+/// Of the vulnerable rows.
+const CONFLICTS: Grades = Grades { warning: 0.0, serious: 0.02 };
+/// Only training rows are learnt by heart.
+const SHARED_WITH_TRAIN: Grades = Grades { warning: 0.0, serious: 0.005 };
+const SHARED_WITH_VALID: Grades = Grades { warning: 0.0, serious: f64::INFINITY };
 
-/// Rows that share a key with an earlier one, each with the first such row.
-fn repeats<K: std::hash::Hash + Eq>(
-    rows: impl Iterator<Item = usize>,
-    key: impl Fn(usize) -> K,
-) -> Vec<(usize, usize)> {
-    let mut firsts = rustc_hash::FxHashMap::default();
-    rows.map(|row| (row, *firsts.entry(key(row)).or_insert(row)))
-        .filter(|(row, first)| row != first)
-        .collect()
+/// `what` follows the number of rows in the summary.
+fn counting(
+    material: &Material<'_>,
+    kind: Kind,
+    severity: Severity,
+    what: &str,
+    rows: Vec<Involved>,
+) -> Option<Finding> {
+    Finding::of_rows(
+        kind,
+        severity,
+        format!("{} {what}", thousands(rows.len())),
+        material.data,
+        rows,
+    )
+}
+
+fn without(rows: Vec<Involved>, counted: &[Involved]) -> Vec<Involved> {
+    let counted: FxHashSet<_> = counted.iter().map(|one| one.row).collect();
+    rows.into_iter().filter(|one| !counted.contains(&one.row)).collect()
 }
 
 pub(super) fn within(material: &Material<'_>) -> Vec<Finding> {
-    let (data, similar, all) = (material.data, &material.similar, material.data.rows.len());
+    let rows = &material.data.rows;
     // A function and its fix have different labels, so they are never counted as duplicates.
-    let key = |of: &[usize], row: usize| (of[row], data.rows[row].vulnerable, material.side(row));
-    let copies = repeats(0..all, |row| key(&similar.original, row));
-    let is_copy: FxHashSet<_> = copies.iter().map(|(row, _)| *row).collect();
-    let near =
-        repeats((0..all).filter(|row| !is_copy.contains(row)), |row| key(&similar.cluster, row));
-    let report = |kind: Kind, pairs: Vec<(usize, usize)>, shares, what| {
-        let places = pairs
-            .iter()
-            .map(|&(row, first)| format!("{} is like {}", place(data, row), place(data, first)));
-        kind.at(
-            by_share(pairs.len(), all, shares),
-            format!("{} rows {what}", thousands(pairs.len())),
-            places,
-        )
+    let repeats = |groups: &[usize]| -> Vec<_> {
+        let mut firsts = FxHashMap::default();
+        let repeat = |row: usize| {
+            let key = (groups[row], rows[row].vulnerable, material.side(row));
+            let first = *firsts.entry(key).or_insert(row);
+            (first != row).then_some(Involved { row, partner: Some(first) })
+        };
+        (0..rows.len()).filter_map(repeat).collect()
     };
-    let conflicts = material.conflicts();
-    let vulnerable = |rows: &mut dyn Iterator<Item = usize>| {
-        rows.filter(|&row| data.rows[row].vulnerable).count()
-    };
-    let severity = by_share(
-        vulnerable(&mut conflicts.iter().copied()),
-        vulnerable(&mut (0..all)),
-        [0.0, 0.02],
-    );
-    let findings = [
-        report(
-            DUPLICATES,
-            copies,
-            [0.005, 0.05],
-            "repeat an earlier row, comments and white space aside",
-        ),
-        report(
-            NEAR_DUPLICATES,
-            near,
-            [0.05, 0.3],
-            "nearly repeat an earlier row with the same label",
-        ),
-        LABEL_CONFLICTS.of_rows(
-            severity,
-            data,
-            &conflicts,
-            "rows have code that appears under both labels",
-        ),
-    ];
-    findings.into_iter().flatten().collect()
+    let copies = repeats(&material.similar.original);
+    let near = without(repeats(&material.similar.cluster), &copies);
+    let conflicts = (0..).zip(material.conflicts()).map(|(row, partner)| Involved { row, partner });
+    let conflicts: Vec<_> = conflicts.filter(|one| one.partner.is_some()).collect();
+    let vulnerable = rows.iter().filter(|row| row.vulnerable).count();
+    let conflicting = conflicts.iter().filter(|one| rows[one.row].vulnerable).count();
+
+    let mut findings = Vec::new();
+    let what = "rows repeat an earlier row, comments and white space aside";
+    let severity = DUPLICATES.of(copies.len(), rows.len());
+    findings.extend(counting(material, Kind::Duplicates, severity, what, copies));
+    let what = "rows nearly repeat an earlier row with the same label";
+    let severity = NEAR_DUPLICATES.of(near.len(), rows.len());
+    findings.extend(counting(material, Kind::NearDuplicates, severity, what, near));
+    let what = "rows have code that appears under both labels";
+    let severity = CONFLICTS.of(conflicting, vulnerable);
+    findings.extend(counting(material, Kind::LabelConflicts, severity, what, conflicts));
+    findings
 }
 
 pub(super) fn across(material: &Material<'_>) -> Vec<Finding> {
-    let (data, similar, mut findings) = (material.data, &material.similar, Vec::new());
-    for (later, earlier) in
-        [(Side::Test, Side::Train), (Side::Valid, Side::Train), (Side::Test, Side::Valid)]
-    {
-        let (rows, seen) = (material.rows_of(later), material.rows_of(earlier));
-        let shared = |of: &[usize]| -> Vec<_> {
-            let seen: FxHashSet<_> = seen.iter().map(|&row| of[row]).collect();
-            rows.iter().copied().filter(|&row| seen.contains(&of[row])).collect()
+    let sides = [(Side::Test, Side::Train), (Side::Valid, Side::Train), (Side::Test, Side::Valid)];
+    sides.into_iter().flat_map(|(later, earlier)| shared(material, later, earlier)).collect()
+}
+
+fn shared(material: &Material<'_>, later: Side, earlier: Side) -> Vec<Finding> {
+    let rows = material.rows_of(later);
+    let seen = material.rows_of(earlier);
+    if rows.is_empty() || seen.is_empty() {
+        return Vec::new();
+    }
+    let sharing = |groups: &[usize]| -> Vec<_> {
+        let firsts: FxHashMap<_, _> = seen.iter().rev().map(|&row| (groups[row], row)).collect();
+        let each =
+            rows.iter().map(|&row| Involved { row, partner: firsts.get(&groups[row]).copied() });
+        each.filter(|one| one.partner.is_some()).collect()
+    };
+    let grades = if earlier == Side::Train { SHARED_WITH_TRAIN } else { SHARED_WITH_VALID };
+    let copies = sharing(&material.similar.original);
+    let near = without(sharing(&material.similar.cluster), &copies);
+    let more = if copies.is_empty() { "" } else { "more " };
+
+    let mut findings = Vec::new();
+    let what = format!("{later} rows are also in {earlier}, comments and white space aside");
+    let severity = grades.of(copies.len(), rows.len());
+    findings.extend(counting(material, Kind::CrossSplitDuplicates, severity, &what, copies));
+    let what = format!("{more}{later} rows have a near duplicate in {earlier}");
+    let severity = NEAR_DUPLICATES.of(near.len(), rows.len());
+    findings.extend(counting(material, Kind::CrossSplitNearDuplicates, severity, &what, near));
+    for field in [Field::Commit, Field::Cve, Field::Project] {
+        let grouped = sharing(&groups(material.data.rows.iter(), Some(field)));
+        let what = format!("{later} rows share their {field} with {earlier}");
+        let severity = match field {
+            Field::Project => Severity::Note,
+            _ => grades.of(grouped.len(), rows.len()),
         };
-        // Only training rows are learnt by heart.
-        let graded = |count, serious| {
-            by_share(
-                count,
-                rows.len(),
-                [0.0, if earlier == Side::Train { serious } else { f64::INFINITY }],
-            )
-        };
-        let (copies, mut near) = (shared(&similar.original), shared(&similar.cluster));
-        near.retain(|row| copies.binary_search(row).is_err());
-        let what = format!("{later} rows are also in {earlier}, comments and white space aside");
-        findings.extend(CROSS_DUPLICATES.of_rows(
-            graded(copies.len(), 0.005),
-            data,
-            &copies,
-            &what,
-        ));
-        let what = format!("more {later} rows have a near duplicate in {earlier}");
-        findings.extend(CROSS_NEAR.of_rows(
-            by_share(near.len(), rows.len(), [0.05, 0.3]),
-            data,
-            &near,
-            &what,
-        ));
-        for field in [Field::Commit, Field::Cve, Field::Project] {
-            let grouped = shared(&crate::study::plan::groups(data.rows.iter(), Some(field)));
-            let severity =
-                if field == Field::Project { Severity::Note } else { graded(grouped.len(), 0.005) };
-            findings.extend(CROSS_GROUPS.of_rows(
-                severity,
-                data,
-                &grouped,
-                &format!("{later} rows share their {field} with {earlier}"),
-            ));
-        }
+        findings.extend(counting(material, Kind::CrossSplitGroups, severity, &what, grouped));
     }
     findings
 }

@@ -3,13 +3,13 @@
 //! Each distinct function gets a MinHash signature of its runs of three tokens. Signatures that
 //! agree on a whole band are candidates, and each is compared with only a few of those.
 
-use crate::data::Row;
+use crate::data::Example;
+use crate::data::fingerprint::fingerprints;
 use crate::data::folds::group_by;
 use crate::fit::features::streams::StreamReader;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use vulngate_core::text::TextMode;
-use vulngate_host::source::fingerprint;
 use xxhash_rust::xxh3::xxh3_64;
 
 const HASHES: usize = 128;
@@ -20,9 +20,21 @@ const SIMILARITY: f64 = 0.8;
 /// Shorter functions resemble each other by necessity.
 const MIN_TOKENS: usize = 20;
 /// A candidate is compared with its bucket's first member and so many before it.
-const NEIGHBOURS: usize = 4;
+const NEIGHBOURS: usize = 16;
 
 type Signature = [u16; HASHES];
+
+struct Signed {
+    row: usize,
+    signature: Signature,
+}
+
+impl Signed {
+    fn is_like(&self, other: &Self) -> bool {
+        let agreeing = self.signature.iter().zip(&other.signature).filter(|(a, b)| a == b).count();
+        agreeing as f64 >= SIMILARITY * HASHES as f64
+    }
+}
 
 /// For each row, the first row like it.
 pub struct Similar {
@@ -34,43 +46,37 @@ pub struct Similar {
 
 impl Similar {
     /// Takes time and memory in proportion to the rows, however many are alike.
-    pub fn find(rows: &[Row]) -> Self {
-        let original =
-            group_by(rows.par_iter().map(|row| fingerprint(&row.code)).collect::<Vec<_>>());
+    pub fn find(rows: &[Example<'_>]) -> Self {
+        let original = group_by(fingerprints(rows));
+        let sign = |reader: &mut StreamReader, row: usize| {
+            let signature =
+                reader.read(rows[row].code, |streams, _| signature(&streams.characters))?;
+            Some(Signed { row, signature })
+        };
         let distinct = (0..rows.len()).into_par_iter().filter(|&row| original[row] == row);
-        let signed = distinct.map_init(
-            || StreamReader::new(TextMode::Tokens),
-            |reader, row| {
-                Some((
-                    row,
-                    reader.read(&rows[row].code, |streams, _| signature(&streams.characters))?,
-                ))
-            },
-        );
+        let signed = distinct.map_init(|| StreamReader::new(TextMode::Tokens), sign);
         let signed: Vec<_> = signed.flatten().collect();
         let mut sets = UnionFind::new(rows.len());
         for band in 0..HASHES / BAND {
-            let key = |(_, signature): &(usize, Signature)| signature.as_chunks::<BAND>().0[band];
-            let mut order: Vec<_> = signed.iter().map(key).zip(0..).collect();
+            let key = |one: &Signed| one.signature.as_chunks::<BAND>().0[band];
+            let mut order: Vec<_> = signed.iter().map(key).zip(0usize..).collect();
             order.par_sort_unstable();
-            for bucket in order.chunk_by(|a, b| a.0 == b.0) {
-                for (at, &(_, member)) in bucket.iter().enumerate().skip(1) {
-                    for &(_, other) in
-                        bucket[at.saturating_sub(NEIGHBOURS)..at].iter().chain(&bucket[..1])
-                    {
-                        let ((row, a), (other, b)): (&(usize, Signature), &(usize, Signature)) =
-                            (&signed[member], &signed[other]);
-                        let agreeing = || a.iter().zip(b).filter(|(a, b)| a == b).count();
-                        if sets.find_mut(*row) != sets.find_mut(*other)
-                            && agreeing() as f64 >= SIMILARITY * HASHES as f64
-                        {
-                            sets.union(*row, *other);
-                        }
-                    }
-                }
+            for bucket in order.chunk_by(|a, b| a.0 == b.0).filter(|bucket| bucket.len() > 1) {
+                let members: Vec<_> = bucket.iter().map(|&(_, member)| &signed[member]).collect();
+                join_alike(&members, &mut sets);
             }
         }
         Self { cluster: group_by(original.iter().map(|&first| sets.find_mut(first))), original }
+    }
+}
+
+fn join_alike(bucket: &[&Signed], sets: &mut UnionFind<usize>) {
+    for (at, member) in bucket.iter().enumerate().skip(1) {
+        for other in bucket[at.saturating_sub(NEIGHBOURS)..at].iter().chain(&bucket[..1]) {
+            if sets.find_mut(member.row) != sets.find_mut(other.row) && member.is_like(other) {
+                sets.union(member.row, other.row);
+            }
+        }
     }
 }
 

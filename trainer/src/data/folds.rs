@@ -21,7 +21,8 @@ pub fn stratified(labels: &[bool], groups: &[usize], folds: usize, seed: u64) ->
         let [safe, vulnerable] = shares(sizes[group]);
         std::cmp::Reverse((safe.max(vulnerable) * 50.0 * folds as f64) as usize)
     });
-    let (mut filled, mut fold_of_group) = (vec![[0.0; 2]; folds], vec![0; sizes.len()]);
+    let mut filled = vec![[0.0; 2]; folds];
+    let mut fold_of_group = vec![0; sizes.len()];
     for group in order {
         let share = shares(sizes[group]);
         // The fold where it adds least to the sum of squared shares; then the emptiest.

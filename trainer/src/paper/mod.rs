@@ -1,8 +1,9 @@
 //! The paper: its synthetic data, its published figures, and their reproduction.
 
+mod lead;
 mod page;
 mod published;
 mod reproduction;
 pub mod surrogate;
 
-pub use reproduction::{Reproduction, Settings};
+pub use reproduction::{Reproduction, ReproductionError, Settings};

@@ -1,239 +1,151 @@
-//! The reproduction's page.
+//! The reproduction's page and files.
 
-use super::published;
-use super::reproduction::Reproduction;
-use crate::report::experiments::{self, claim};
+use super::published::{self, Classes, Origin, Subject};
+use super::reproduction::{Compared, Reproduction};
+use crate::data::Row;
+use crate::report::page::{Block, Cell, Page, Section, cells, table, text};
 use crate::report::plot::Plot;
-use crate::report::{Block, Cell, Page, Section, number, profile, table, text};
-use crate::study::claims::Verdict;
-use crate::study::{LENGTH, Protocol};
+use crate::report::{Folder, ReportFile, diagnostics, experiments, profile, tables};
+use crate::study::{Protocol, deviation};
+use askama::Template;
+use vulngate_host::output::OutputError;
+use vulngate_host::text::{json_document, thousands};
 
 impl Reproduction {
-    /// As executed, fold-local, and grouped by lineage.
-    fn protocols(&self) -> [&Protocol; 3] {
-        [1, 0, 2].map(|at| &self.study.protocols[at])
+    /// The files that it writes.
+    pub const FILES: [ReportFile; 6] = {
+        use ReportFile::*;
+        [Page, Json, Folds, Predictions, Model, Data]
+    };
+
+    /// Writes them. None replaces an older one before all are whole.
+    pub fn write(&self, mut folder: Folder) -> Result<(), OutputError> {
+        let plans: Vec<_> = self.study.protocols.iter().map(|protocol| &protocol.plan).collect();
+        folder.add(ReportFile::Model, |out| out.write_all(&self.model))?;
+        folder.add(ReportFile::Data, |out| out.write_all(&self.csv))?;
+        folder.add(ReportFile::Folds, |out| tables::write_folds(out, &self.rows, &plans))?;
+        folder.add(ReportFile::Predictions, |out| tables::write_predictions(out, &self.study))?;
+        folder.add(ReportFile::Json, |mut out| json_document(&mut out, self))?;
+        folder.add(ReportFile::Page, |out| self.page().write_into(out))?;
+        folder.commit()
     }
 
-    /// The findings in a few plain sentences.
-    pub fn lead(&self) -> Vec<String> {
-        let [executed, local, grouped] =
-            self.protocols().map(|protocol| protocol.full().metrics.macro_f1);
-        let (main, ceiling, clean) =
-            (self.study.main(), self.noise_ceiling, self.macro_f1_on_clean_labels);
-        let length = main.model(LENGTH).map_or(f64::NAN, |length| length.metrics.macro_f1);
-        let lineages: Vec<_> = self.protocols()[2]
-            .runs
-            .iter()
-            .map(|run| format!("{} {:.2}", run.fold, run.metrics.macro_f1))
-            .collect();
-        let meaning = match ceiling - local {
-            ..0.01 => "So the headline measures the inverted labels, not the model.",
-            _ => "So the model falls short of what these labels allow.",
-        };
-        let (matching, others): (Vec<_>, Vec<_>) = main.models[1..]
-            .iter()
-            .partition(|model| (model.metrics.macro_f1 - local).abs() <= 0.005);
-        let others = others
-            .iter()
-            .map(|model| format!("{} {:.3}", model.name, model.metrics.macro_f1))
-            .collect();
-        let list =
-            |names: Vec<String>| if names.is_empty() { "none".into() } else { names.join(", ") };
-        let typed_in = published::REPORTED
-            .iter()
-            .flat_map(|reported| reported.figures.iter().map(|_| reported.hard_coded));
-        let verdicts: Vec<_> =
-            typed_in.zip(&self.claims).map(|(typed_in, claim)| (typed_in, claim.verdict)).collect();
-        let count = |typed_in, verdict| {
-            verdicts.iter().filter(|found| **found == (typed_in, verdict)).count()
-        };
-        let all = |typed_in| verdicts.iter().filter(|found| found.0 == typed_in).count();
-        vec![
-            format!(
-                "The paper reports macro F1 {}. We measure {executed:.4} as it was executed, and {local:.4} with preprocessing fitted inside each fold, \
-                 so that leak is worth {:+.4}. Length alone has {length:.4}.",
-                published::HEADLINE,
-                executed - local
-            ),
-            format!(
-                "A classifier that knew every true label would have {ceiling:.4}, and against the true labels the model has {clean:.4}. {meaning}"
-            ),
-            format!(
-                "On a template family that it has never seen, it has {grouped:.4} ({}), so sharing templates is worth {:+.4}. Masking library names such as strcpy takes the final fold-local run to {:.4}.",
-                lineages.join(", "),
-                local - grouped,
-                self.study.diagnostics.cues_masked.macro_f1
-            ),
-            format!(
-                "Of {} baselines and variants, {} come within 0.005 of the gated fusion. The others: {}.",
-                main.models.len() - 1,
-                matching.len(),
-                list(others)
-            ),
-            format!(
-                "Of the {} figures that the paper computed, {} are reproduced. Of the {} that it says were hard-coded, {} are contradicted and {} are not measured here.",
-                all(false),
-                count(false, Verdict::Reproduced),
-                all(true),
-                count(true, Verdict::Contradicted),
-                count(true, Verdict::Unsupported)
-            ),
-        ]
-    }
-
-    pub(super) fn page(&self) -> Page {
-        let mut protocols = experiments::protocols(
-            &self.protocols(),
-            "As executed, the vocabularies, SVD and scaling see every row before the split. Fold-local, they see only the rows that a run is fitted on; \
-             the two differ in nothing else. Grouped by lineage, a whole template family is held out, with both its forms.",
-        );
-        let bars = self.protocols().map(|protocol| {
-            (protocol.name.replace("fold-local, ", ""), protocol.full().metrics.macro_f1)
-        });
-        let bars: Vec<_> = [
-            ("the paper".into(), published::HEADLINE),
-            ("label-noise ceiling".into(), self.noise_ceiling),
-        ]
-        .into_iter()
-        .chain(bars)
-        .collect();
-        let lineages: Vec<_> = self.protocols()[2]
-            .runs
-            .iter()
-            .map(|run| (run.fold.clone(), run.metrics.macro_f1))
-            .collect();
-        protocols.blocks.insert(
-            0,
-            Block::Plots(vec![
-                Plot::bars("Macro F1", &bars, 4),
-                Plot::bars("Macro F1 on each held-out family", &lineages, 4),
-            ]),
-        );
-        protocols.blocks.push(experiments::run_table(self.protocols()[2]));
-        let study = &self.study;
-        let sections = vec![
-            protocols,
-            self.comparison(),
-            experiments::models(study.main()),
-            experiments::folds(study),
-            experiments::diagnostics(study),
-            self.data(),
+    fn page(&self) -> Page {
+        let records = self.records.to_rows();
+        let mut sections = vec![
+            self.protocols(),
+            self.comparison(&records),
+            experiments::models(&self.study),
+            experiments::folds(&self.study),
         ];
-        Page { title: "The gated-fusion paper, reproduced".into(), lead: self.lead(), sections }
+        sections.extend(diagnostics::section(&self.study));
+        sections.push(self.data(&records));
+        Page { title: "The gated-fusion paper, reproduced", lead: self.lead(), sections }
     }
 
-    fn comparison(&self) -> Section {
-        let entries = published::REPORTED
-            .iter()
-            .flat_map(|reported| reported.figures.iter().map(move |_| reported));
-        let claims = entries.zip(&self.claims).map(|(reported, checked)| {
-            let ours = if reported.entry == reported.model {
-                String::new()
-            } else {
-                format!("here: {}", reported.model)
-            };
-            let origin = if reported.hard_coded { "hard-coded" } else { "computed" };
-            [reported.place.into(), origin.into(), Cell::with(reported.entry, ours)]
-                .into_iter()
-                .chain(claim(checked))
-                .collect()
-        });
-        let mut rows: Vec<Vec<Cell>> = claims.collect();
-        let mut add = |place: &str, entry: String, what: &str, theirs: Cell, ours: Cell| {
-            rows.push(vec![
-                place.into(),
-                "computed".into(),
-                entry.into(),
-                what.into(),
-                theirs,
-                ours,
-                "".into(),
-            ]);
-        };
-        for ((name, table), theirs) in
-            ["all records", "subsample"].into_iter().zip(&self.tables).zip(published::CLASSES)
-        {
-            let vulnerable = table.numbers("vul").iter().sum::<f64>() as usize;
-            add(
-                "Table 1",
-                name.into(),
-                "safe",
-                theirs[0].into(),
-                (table.rows() - vulnerable).into(),
-            );
-            add("Table 1", name.into(), "vulnerable", theirs[1].into(), vulnerable.into());
-        }
-        for (seed, theirs) in
-            published::DEVIATIONS.into_iter().filter(|(seed, _)| self.settings.seeds.contains(seed))
-        {
-            add(
-                "Table 3",
-                format!("seed {seed}"),
-                "SD of macro F1",
-                theirs.into(),
-                experiments::seed_figures(self.study.main(), seed)[1].into(),
-            );
-        }
-        let outcomes = ["true negatives", "false positives", "false negatives", "true positives"]
-            .into_iter()
-            .zip(published::CONFUSION);
-        for ((what, theirs), &ours) in outcomes.zip(self.study.diagnostics.confusion.as_flattened())
-        {
-            add("Figure 10", "final fold".into(), what, theirs.into(), (ours as usize).into());
-        }
-        for ((kept, theirs), (_, ours)) in
-            published::TRUNCATION.into_iter().zip(&self.study.diagnostics.truncation[1..])
-        {
-            add(
-                "Figure 12",
-                format!("{kept}% kept"),
-                "macro F1",
-                theirs.into(),
-                ours.macro_f1.into(),
-            );
-        }
+    fn protocols(&self) -> Section {
+        let macro_f1 = |protocol: &Protocol| protocol.leading().estimate.metrics.macro_f1;
+        let bars = [
+            ("the paper".into(), published::HEADLINE),
+            ("knowing the true labels".into(), self.noise_ceiling),
+            ("as executed".into(), macro_f1(self.as_executed())),
+            ("fold-local".into(), macro_f1(self.fold_local())),
+            ("grouped by lineage".into(), macro_f1(self.by_lineage())),
+        ];
+        let families = self.by_lineage().runs.iter();
+        let families: Vec<_> =
+            families.map(|run| (run.fold.clone(), run.metrics.macro_f1)).collect();
+        let plots = vec![
+            Plot::bars("Macro F1", &bars, 4),
+            Plot::bars("Macro F1 on each held-out family", &families, 4),
+        ];
+        let mut section = experiments::protocols(
+            &[self.as_executed(), self.fold_local(), self.by_lineage()],
+            "As executed, the vocabularies, SVD and scaling see every row before the split. \
+             Fold-local, they see only the rows that a run is fitted on; the two differ in nothing \
+             else. Grouped by lineage, a whole template family is held out, with both its forms.",
+        );
+        section.blocks.insert(0, Block::Plots(plots));
+        section.blocks.push(experiments::run_table(self.by_lineage()));
+        section
+    }
+
+    fn comparison(&self, records: &[Row]) -> Section {
         let introduction = format!(
-            "The paper is N. U. Khan's reproducibility audit of a gated-fusion pipeline (2026). Ours are from the fold-local protocol. {} \
-             The last rows depend on the paper's own templates and random draws, which are lost, and get no verdict.",
+            "The paper is N. U. Khan's reproducibility audit of a gated-fusion pipeline (2026). Ours \
+             are from the fold-local protocol. {} The paper's folds were not ours, so for a figure of \
+             a single fold the interval is where one more of our folds would fall.",
             experiments::VERDICTS
         );
-        Section {
-            title: "The paper's figures beside ours",
-            blocks: vec![
-                text(introduction),
-                table(&["where", "origin", "entry", "figure", "paper", "ours", "verdict"], rows),
-            ],
-        }
+        let header = ["entry", "origin", "figure", "paper", "ours", "verdict"];
+        let blocks = vec![
+            text(introduction),
+            table(&header, self.claims.iter().map(claim)),
+            text(
+                "These depend on the paper's random draws, or are only a bound, and get no verdict:",
+            ),
+            table(&["entry", "paper", "ours"], self.without_verdicts(records)),
+        ];
+        Section { title: "The paper's figures beside ours", blocks }
     }
 
-    fn data(&self) -> Section {
-        let (all, settings) = (self.tables[0].to_rows(), &self.settings.surrogate);
-        let others = [
-            ("inverted", "label_noise"),
-            ("distractors", "distractor_count"),
-            ("severity", "Score"),
+    fn without_verdicts(&self, records: &[Row]) -> Vec<Vec<Cell>> {
+        let mut lines = Vec::new();
+        let classes = [
+            ("all records", published::RECORDS, records),
+            ("subsample", published::SUBSAMPLE, &self.rows),
         ];
+        for (name, Classes { safe, vulnerable }, rows) in classes {
+            let count = |class| rows.iter().filter(|row| row.vulnerable == class).count();
+            lines.push(cells![Cell::with(format!("{name}: safe"), "Table 1"), safe, count(false)]);
+            let entry = Cell::with(format!("{name}: vulnerable"), "Table 1");
+            lines.push(cells![entry, vulnerable, count(true)]);
+        }
+        for (seed, theirs) in published::DEVIATIONS {
+            if self.settings.seeds.contains(&seed) {
+                let entry = Cell::with(format!("seed {seed}: SD of macro F1"), "Table 3");
+                lines.push(cells![
+                    entry,
+                    theirs,
+                    deviation(&self.fold_local().macro_f1_by_fold(seed))
+                ]);
+            }
+        }
+        let Some(found) = &self.study.diagnostics else { return lines };
+        for (&(what, theirs), &ours) in
+            published::CONFUSION.iter().zip(found.confusion.as_flattened())
+        {
+            let entry = Cell::with(format!("final fold: {what}"), "Figure 10");
+            lines.push(cells![entry, theirs, ours as usize]);
+        }
+        let (kept, bound) = published::SHORTEST;
+        let entry = Cell::with(format!("truncation to {kept}%: macro F1"), "Figure 12");
+        let ours = found.truncated(kept).map(|cut| cut.one_fold.of(|figures| figures.macro_f1));
+        lines.push(cells![entry, bound, ours]);
+        lines
+    }
+
+    fn data(&self, records: &[Row]) -> Section {
+        let settings = &self.settings.surrogate;
         let findings = self.inspection.findings.iter().map(|finding| {
-            vec![Cell::verdict(finding.severity), finding.kind.into(), (*finding.summary).into()]
+            cells![finding.kind.to_string(), Cell::verdict(finding.severity), &*finding.summary]
         });
         let blocks = vec![
             text(format!(
-                "Generated with seed {}: {:.1}% vulnerable, and then the first {:.0}% of the labels inverted. Cleaning removed {} exact copies.",
+                "Generated with seed {}: {:.1}% vulnerable, and then the first {:.1}% of the labels \
+                 inverted. Cleaning removed {} exact copies.",
                 settings.seed,
                 100.0 * settings.prior,
                 100.0 * settings.noise,
-                number(self.copies_removed)
+                thousands(self.copies_removed)
             )),
             profile::class_table([
-                profile::classes("all records", all.iter()),
+                profile::classes("all records", records.iter()),
                 profile::classes("subsample", self.rows.iter()),
             ]),
-            profile::plots(
-                &all,
-                others.map(|(name, column)| (name, self.tables[0].numbers(column))).into(),
-            ),
-            text("The audit of the subsample finds:"),
-            table(&["", "kind", "what"], findings),
+            profile::plots(records, self.records.numeric_columns()),
+            text(format!("Findings of the subsample's audit: {}.", self.inspection.findings.len())),
+            table(&["kind", "severity", "what"], findings),
             text(format!(
                 "vulngate {}. SHA-256 of the subsample's labels and code: {}. Of model.vgm: {}.",
                 self.version, self.sample_sha256, self.model_sha256
@@ -241,4 +153,20 @@ impl Reproduction {
         ];
         Section { title: "The surrogate data", blocks }
     }
+}
+
+fn claim(Compared { checked, origin, reported }: &Compared) -> Vec<Cell> {
+    let place = match reported.subject {
+        Subject::Model(ours) if ours != reported.entry => {
+            format!("{}; here {ours}", reported.place)
+        }
+        _ => reported.place.into(),
+    };
+    let origin = match origin {
+        Origin::Computed => "computed",
+        Origin::HardCoded => "hard-coded",
+    };
+    let mut row = cells![Cell::with(reported.entry, place), origin];
+    row.extend(experiments::claim(checked));
+    row
 }

@@ -1,32 +1,26 @@
 //! What a data set looks like.
 
+use super::page::{Block, Cell, cells, table};
 use super::plot::Plot;
-use super::{Block, Cell, table};
 use crate::data::{Field, Row};
 use crate::evaluation::length::length;
 use std::collections::BTreeMap;
+use vulngate_host::text::thousands;
 
-const LARGEST: usize = 8;
 const LENGTH_BINS: usize = 16;
 
 /// A line of the class table: a name, and the safe and vulnerable rows.
 pub(crate) fn classes<'a>(name: &str, rows: impl Iterator<Item = &'a Row>) -> Vec<Cell> {
-    let mut counts = [0; 2];
-    rows.for_each(|row| counts[usize::from(row.vulnerable)] += 1);
-    let total = counts[0] + counts[1];
+    let (vulnerable, safe): (Vec<&Row>, Vec<_>) = rows.partition(|row| row.vulnerable);
+    let total = vulnerable.len() + safe.len();
     let share = |count: usize| {
-        Cell::with(
-            super::number(count),
-            format!("{:.2}%", 100.0 * count as f64 / total.max(1) as f64),
-        )
+        Cell::with(thousands(count), format!("{:.2}%", 100.0 * count as f64 / total.max(1) as f64))
     };
-    vec![
-        name.into(),
-        total.into(),
-        share(counts[0]),
-        share(counts[1]),
-        format!("{:.2} : 1", counts[0] as f64 / counts[1] as f64).into(),
-    ]
+    let ratio = match vulnerable.len() {
+        0 => "–".into(),
+        count => format!("{:.2} : 1", safe.len() as f64 / count as f64),
+    };
+    cells![name, total, share(safe.len()), share(vulnerable.len()), ratio]
 }
 
 pub(crate) fn class_table(lines: impl IntoIterator<Item = Vec<Cell>>) -> Block {
@@ -44,11 +38,8 @@ pub(crate) fn plots(rows: &[Row], others: Vec<(&str, Vec<f64>)>) -> Block {
             .filter(|row| row.vulnerable || !vulnerable_only)
             .filter_map(|row| row.get(field));
         values.for_each(|value| *counts.entry(value).or_insert(0.0) += 1.0);
-        let mut bars: Vec<(String, f64)> =
-            counts.into_iter().map(|(value, count)| (value.into(), count)).collect();
-        bars.sort_by(|a, b| b.1.total_cmp(&a.1));
-        bars.truncate(LARGEST);
-        (!bars.is_empty()).then(|| Plot::bars(title, &bars, 0))
+        let bars: Vec<_> = counts.into_iter().map(|(value, count)| (value.into(), count)).collect();
+        (!bars.is_empty()).then(|| Plot::largest(title, bars, 0))
     };
     let mut plots = vec![length_plot(&lengths, rows)];
     let mut columns = vec![
@@ -70,7 +61,8 @@ fn length_plot(lengths: &[f64], rows: &[Row]) -> Plot {
     let mut sorted = lengths.to_vec();
     sorted.sort_by(f64::total_cmp);
     // Real lengths have a tail that would flatten the rest.
-    let (low, high) = (sorted[0], sorted[sorted.len() * 98 / 100]);
+    let low = sorted[0];
+    let high = sorted[sorted.len() * 98 / 100];
     let width = ((high - low + 1.0) / LENGTH_BINS as f64).ceil();
     let line = |class| {
         let of_class: Vec<_> = lengths
@@ -87,15 +79,12 @@ fn length_plot(lengths: &[f64], rows: &[Row]) -> Plot {
         }
         (0..LENGTH_BINS).map(|bin| (low + (bin as f64 + 0.5) * width, shares[bin])).collect()
     };
-    Plot::lines(
-        "Length by class",
-        ["characters", "% of the class"],
-        &[("safe", line(false)), ("vulnerable", line(true))],
-    )
+    let lines = vec![("safe".into(), line(false)), ("vulnerable".into(), line(true))];
+    Plot::lines("Length by class", "characters", "% of the class", lines)
 }
 
 fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let [mean_a, mean_b] = [a, b].map(|values| values.iter().sum::<f64>() / values.len() as f64);
+    let [mean_a, mean_b] = [a, b].map(crate::study::mean);
     let centred = || a.iter().zip(b).map(|(a, b)| (a - mean_a, b - mean_b));
     let sum = |term: fn((f64, f64)) -> f64| centred().map(term).sum::<f64>();
     sum(|(a, b)| a * b) / (sum(|(a, _)| a * a) * sum(|(_, b)| b * b)).sqrt()

@@ -1,11 +1,15 @@
 //! Sets claimed figures against measured ones.
 
-use super::outside::parse_number;
-use super::{Measured, Study};
-use crate::data::{DataError, Field, Table, letters, read_table};
+use super::{Estimate, ModelName, Ranged, Study};
+use crate::data::table::{self, Heading};
+use crate::data::{DataError, parse_number, same_name};
 use crate::evaluation::Metrics;
 use serde::Serialize;
 use std::path::Path;
+
+const MODEL: Heading = Heading(&["model", "variant"]);
+const METRIC: Heading = Heading(&["metric"]);
+const VALUE: Heading = Heading(&["value"]);
 
 /// Other names for figures, beside those in [`Metrics::NAMES`].
 const ALIASES: &[(&str, &str)] = &[
@@ -52,13 +56,14 @@ pub struct Checked {
     #[serde(flatten)]
     pub claim: Claim,
     /// The measured value, and the ends of its interval.
-    pub measured: Option<[f64; 3]>,
+    #[serde(serialize_with = "as_list")]
+    pub measured: Option<Ranged>,
     /// The verdict.
     pub verdict: Verdict,
 }
 
-fn same(a: &str, b: &str) -> bool {
-    letters(a.as_bytes()).eq(letters(b.as_bytes()))
+fn as_list<S: serde::Serializer>(measured: &Option<Ranged>, to: S) -> Result<S::Ok, S::Error> {
+    measured.map(|Ranged { value, low, high }| [value, low, high]).serialize(to)
 }
 
 impl Claim {
@@ -67,7 +72,7 @@ impl Claim {
         let digits = value.trim_end_matches('%').trim();
         let number = parse_number(digits)?;
         let is_percentage =
-            value.ends_with('%') || (number.abs() > 1.0 && !same(field(metric), "nll"));
+            value.ends_with('%') || (number.abs() > 1.0 && !same_name(field(metric), "nll"));
         let unit = if is_percentage { 0.01 } else { 1.0 };
         // A spreadsheet writes 0.80 as 0.8, so a share is taken to have two decimals at least.
         let decimals = digits.split(['.', ',']).nth(1).map_or(0, str::len) as i32;
@@ -77,41 +82,48 @@ impl Claim {
 
     /// Reads a table with the columns `model`, `metric` and `value`.
     pub fn read(path: &Path) -> Result<Vec<Self>, DataError> {
-        read_table(path, Table::Claims, |record| {
-            let [model, metric, value] = [Field::Model, Field::Metric, Field::Value]
-                .map(|field| record.get(field).unwrap_or_default());
-            Self::new(model, metric, value)
-                .ok_or_else(|| format!("the value {value:?} is not a number"))
+        table::read(path, &[VALUE, MODEL, METRIC], &[], |line| {
+            let text = |heading| line.text(heading).unwrap_or_default();
+            Self::new(&text(MODEL), &text(METRIC), &text(VALUE))
+                .ok_or_else(|| format!("the value {:?} is not a number", text(VALUE)))
         })
     }
 
-    /// Looks it up in the main protocol's models, and its seeds and final fold.
+    /// Looks it up in the main protocol. A claim about an outside model does not say which
+    /// threshold it rests on, so it holds if it does at ours or at 0.5.
     pub fn check(self, study: &Study) -> Checked {
-        let name = if same(&self.model, "vulngate") { super::FULL } else { &self.model };
-        let model =
-            study.main().models.iter().chain(&study.parts).find(|model| same(&model.name, name));
+        let is_meant = |name: &ModelName| match name {
+            ModelName::Full if same_name(&self.model, "vulngate") => true,
+            ModelName::OutsideAtHalf(name) if same_name(&self.model, name) => true,
+            _ => same_name(&self.model, name.to_string()),
+        };
+        let meant = study.main().models.iter().filter(|model| is_meant(&model.name));
+        let mut checked: Vec<_> = meant.map(|model| self.against(Some(&model.estimate))).collect();
+        checked.sort_by_key(|checked| checked.verdict != Verdict::Reproduced);
+        checked.into_iter().next().unwrap_or_else(|| self.against(None))
+    }
+
+    /// Sets it against these figures, whatever model it names.
+    pub(crate) fn against(&self, estimate: Option<&Estimate>) -> Checked {
         let metric = field(&self.metric);
-        let at = Metrics::NAMES
-            .iter()
-            .position(|(field, name)| same(field, metric) || same(name, metric));
-        let figure = |(Measured { metrics, interval, .. }, at): (&Measured, usize)| {
-            [metrics, &interval.low, &interval.high].map(|all| all.values()[at])
+        let is_meant =
+            |(field, name): &(&str, &str)| same_name(field, metric) || same_name(name, metric);
+        let at = Metrics::NAMES.iter().position(is_meant);
+        let measured = estimate.zip(at).map(|(estimate, at)| estimate.of(|all| all.values()[at]));
+        let measured =
+            measured.filter(|measured| !measured.value.is_nan() && !measured.low.is_nan());
+        let holds = |Ranged { low, high, .. }| {
+            (low - self.rounding..=high + self.rounding).contains(&self.value)
         };
-        let measured = model.zip(at).map(figure).filter(|[value, ..]| !value.is_nan());
-        let verdict = match measured {
+        let verdict = match measured.map(holds) {
             None => Verdict::Unsupported,
-            Some([value, low, high]) => match (low.min(value) - self.rounding
-                ..=high.max(value) + self.rounding)
-                .contains(&self.value)
-            {
-                true => Verdict::Reproduced,
-                false => Verdict::Contradicted,
-            },
+            Some(true) => Verdict::Reproduced,
+            Some(false) => Verdict::Contradicted,
         };
-        Checked { claim: self, measured, verdict }
+        Checked { claim: self.clone(), measured, verdict }
     }
 }
 
 fn field(metric: &str) -> &str {
-    ALIASES.iter().find(|(alias, _)| same(alias, metric)).map_or(metric, |(_, field)| field)
+    ALIASES.iter().find(|(alias, _)| same_name(alias, metric)).map_or(metric, |(_, field)| field)
 }

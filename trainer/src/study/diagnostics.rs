@@ -1,9 +1,8 @@
 //! Probes of the full model: the paper's, and those that it asks for.
 
 use super::plan::examples;
-use super::{Outcome, Protocol};
-use crate::data::Example;
-use crate::data::{Field, Row};
+use super::{Estimate, ModelName, Outcome, Protocol, mean};
+use crate::data::{Example, Field, Row};
 use crate::evaluation::metrics::{BINS, Confusion, bin, confusion};
 use crate::evaluation::{Metrics, Prediction, predict};
 use crate::fit::FitError;
@@ -26,18 +25,40 @@ pub struct Diagnostics {
     pub confusion: Confusion,
     /// The slope of one vulnerable function's probability in each word component.
     pub word_sensitivity: Vec<f64>,
-    /// The figures when only the first so many percent of each function are kept.
-    pub truncation: Vec<(usize, Metrics)>,
+    /// Over all runs, from whole functions to the shortest.
+    pub truncation: Vec<Truncated>,
     /// The figures when the risky and safer library names are all replaced by one.
     pub cues_masked: Metrics,
-    /// Over all runs, per bin: mean probability, share vulnerable, rows.
-    pub reliability_uncalibrated: Vec<[f64; 3]>,
+    /// Over all runs.
+    pub reliability_uncalibrated: Vec<Bin>,
     /// The same after calibration.
-    pub reliability_calibrated: Vec<[f64; 3]>,
+    pub reliability_calibrated: Vec<Bin>,
     /// Mean gate weights over all runs.
     pub gates: Vec<GateWeights>,
     /// The integer core against the network before rounding.
     pub rounding: Rounding,
+}
+
+/// The full model when only the start of each function is kept.
+#[derive(Serialize)]
+pub struct Truncated {
+    /// How much is kept.
+    pub percent: usize,
+    /// The share of the rows that is flagged.
+    pub flagged: f64,
+    /// The mean over runs, and where one more would fall.
+    pub one_fold: Estimate,
+}
+
+/// The predictions in one range of probability.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Bin {
+    /// Their mean probability.
+    pub stated: f64,
+    /// The share of them that is vulnerable.
+    pub found: f64,
+    /// Their number.
+    pub rows: usize,
 }
 
 /// The mean gates of some rows.
@@ -85,40 +106,61 @@ impl Rounding {
 }
 
 impl Diagnostics {
-    pub(super) fn of(rows: &[Row], protocol: &Protocol) -> Result<Self, FitError> {
-        let last = protocol.outcomes.len() - 1;
-        let (outcome, test) =
-            (&protocol.outcomes[last], examples(rows, &protocol.plan.runs[last].test));
-        let (model, predictions) = (
-            IndexedModel::new(Model::from_bytes(&outcome.fitted.bytes)?),
-            &outcome.predictions[0].1,
-        );
-        let truncation = KEPT_PERCENT.map(|percent| {
-            let cut = test.iter().map(|&whole| Example {
-                code: &whole.code[..whole.code.len() * percent / 100],
-                ..whole
-            });
-            (percent, Metrics::of(&predict(&model, &cut.collect::<Vec<_>>())))
-        });
+    pub(super) fn of(
+        rows: &[Row],
+        protocol: &Protocol,
+        outcomes: &[Outcome],
+    ) -> Result<Self, FitError> {
+        let mut runs = Vec::new();
+        for (run, outcome) in protocol.plan.runs.iter().zip(outcomes) {
+            let model = IndexedModel::new(Model::from_bytes(&outcome.fitted.bytes)?);
+            runs.push((model, examples(rows, &run.test)));
+        }
+        let last = runs.len() - 1;
+        let (model, test) = &runs[last];
+        let outcome = &outcomes[last];
+        let predictions = &protocol.leading().runs[last];
         let masked: Vec<_> = test.iter().map(|example| mask(example.code)).collect();
         let masked: Vec<_> =
-            masked.iter().zip(&test).map(|(code, &example)| Example { code, ..example }).collect();
-        let inputs = outcome.features.transform(&test);
+            masked.iter().zip(test).map(|(code, &example)| Example { code, ..example }).collect();
+        let inputs = outcome.features.transform(test);
         let sample = test.iter().position(|example| example.vulnerable).unwrap_or(0);
+        let bins = |name| protocol.model(name).map_or(Vec::new(), |one| reliability(&one.pooled()));
+        let gates_by = |field| gates(rows, protocol, outcomes, field);
         Ok(Self {
             confusion: confusion(predictions),
             word_sensitivity: sensitivity(outcome, &inputs[sample]),
-            truncation: truncation.into(),
-            cues_masked: Metrics::of(&predict(&model, &masked)),
-            reliability_uncalibrated: reliability(&protocol.pooled(1)),
-            reliability_calibrated: reliability(&protocol.pooled(0)),
+            truncation: KEPT_PERCENT.iter().map(|&percent| truncated(&runs, percent)).collect(),
+            cues_masked: Metrics::of(&predict(model, &masked)),
+            reliability_uncalibrated: bins(&ModelName::Uncalibrated),
+            reliability_calibrated: bins(&ModelName::Full),
             gates: [Field::Label, Field::Project, Field::Cwe]
                 .into_iter()
-                .flat_map(|by| gates(rows, protocol, by))
+                .flat_map(gates_by)
                 .collect(),
             rounding: Rounding::of(&outcome.fitted, &inputs, predictions),
         })
     }
+
+    /// The figures when so many percent are kept.
+    pub fn truncated(&self, percent: usize) -> Option<&Truncated> {
+        self.truncation.iter().find(|truncated| truncated.percent == percent)
+    }
+}
+
+fn truncated(runs: &[(IndexedModel<'_>, Vec<Example<'_>>)], percent: usize) -> Truncated {
+    let mut folds = Vec::new();
+    let mut flagged = Vec::new();
+    for (model, test) in runs {
+        let cut = test.iter().map(|&whole| Example {
+            code: &whole.code[..whole.code.len() * percent / 100],
+            ..whole
+        });
+        let predictions = predict(model, &cut.collect::<Vec<_>>());
+        folds.push(Metrics::of(&predictions));
+        flagged.extend(predictions.iter().map(|one| f64::from(one.flagged)));
+    }
+    Truncated { percent, flagged: mean(&flagged), one_fold: Estimate::one_more(&folds) }
 }
 
 fn mask(code: &[u8]) -> Vec<u8> {
@@ -143,33 +185,31 @@ fn sensitivity(outcome: &Outcome, input: &Input) -> Vec<f64> {
     (0..WIDTH).map(|at| f64::from((moved(at, STEP) - moved(at, -STEP)) / (2.0 * STEP))).collect()
 }
 
-fn reliability(predictions: &[Prediction]) -> Vec<[f64; 3]> {
-    let mut bins = [[0.0; 3]; BINS];
+fn reliability(predictions: &[Prediction]) -> Vec<Bin> {
+    let mut sums = [Bin::default(); BINS];
     for prediction in predictions {
-        let [claimed, found, rows] = &mut bins[bin(prediction.probability)];
-        (*claimed, *found, *rows) = (
-            *claimed + prediction.probability,
-            *found + f64::from(prediction.vulnerable),
-            *rows + 1.0,
-        );
+        let sum = &mut sums[bin(prediction.probability)];
+        sum.stated += prediction.probability;
+        sum.found += f64::from(prediction.vulnerable);
+        sum.rows += 1;
     }
-    bins.into_iter()
-        .filter(|bin| bin[2] > 0.0)
-        .map(|[claimed, found, rows]| [claimed / rows, found / rows, rows])
-        .collect()
+    let mean = |Bin { stated, found, rows }| Bin {
+        stated: stated / rows as f64,
+        found: found / rows as f64,
+        rows,
+    };
+    sums.into_iter().filter(|sum| sum.rows > 0).map(mean).collect()
 }
 
-fn gates(rows: &[Row], protocol: &Protocol, by: Field) -> Vec<GateWeights> {
+fn gates(rows: &[Row], protocol: &Protocol, outcomes: &[Outcome], by: Field) -> Vec<GateWeights> {
     let mut sums = BTreeMap::<_, (usize, [f64; 3])>::new();
-    for (run, outcome) in protocol.plan.runs.iter().zip(&protocol.outcomes) {
+    for (run, outcome) in protocol.plan.runs.iter().zip(outcomes) {
         for (row, score) in run.test.iter().map(|&row| &rows[row]).zip(&outcome.scores) {
             let label = if row.vulnerable { "vulnerable" } else { "safe" };
             if let Some(value) = if by == Field::Label { Some(label) } else { row.get(by) } {
-                let (count, sum) = sums.entry(value).or_default();
-                (*count, *sum) = (
-                    *count + 1,
-                    std::array::from_fn(|gate| sum[gate] + to_real(score.gates[gate].0)),
-                );
+                let (count, sums) = sums.entry(value).or_default();
+                *count += 1;
+                sums.iter_mut().zip(score.gates).for_each(|(sum, gate)| *sum += to_real(gate.0));
             }
         }
     }

@@ -1,15 +1,20 @@
-//! Reads a report's `folds.csv` back, for a model that is trained elsewhere.
+//! A report's `folds.csv`, for a model that is trained elsewhere.
 
-use super::outside::whole;
 use super::{Plan, Run};
-use crate::data::{Cause, DataError, Field, Record, Row, Table, read_table};
+use crate::data::table::{self, Heading, Line};
+use crate::data::{DataError, Row};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+pub(super) const PROTOCOL: Heading = Heading(&["protocol"]);
+pub(super) const SEED: Heading = Heading(&["seed"]);
+pub(super) const ROW: Heading = Heading(&["row"]);
+pub(super) const FOLD: Heading = Heading(&["fold"]);
+
 /// Stands in place of the fold of a row that every run trains on.
-pub(crate) const TRAIN: &str = "train";
+const TRAIN: &str = "train";
 /// The same for a row that calibrates every run.
-pub(crate) const VALID: &str = "valid";
+const VALID: &str = "valid";
 
 struct Placed {
     line: u64,
@@ -19,27 +24,47 @@ struct Placed {
     fold: String,
 }
 
-fn parse(record: &Record, rows: &[Row]) -> Result<Placed, String> {
-    let missing = |field| format!("the row has no {field}");
-    let text = |field| record.get(field).map(String::from).ok_or_else(|| missing(field));
-    let number = |field| whole(record, field)?.ok_or_else(|| missing(field));
-    let row = number(Field::Row)? as usize;
-    if rows.get(row).is_none_or(|known| Some(known.vulnerable) != record.vulnerable) {
+fn parse(line: &Line<'_>, rows: &[Row]) -> Result<Placed, String> {
+    const INCOMPLETE: &str = "the row lacks its protocol, seed, row or fold";
+    let row = line.whole(ROW)?.ok_or(INCOMPLETE)? as usize;
+    let label = line.truth(Heading::LABEL)?;
+    if rows.get(row).is_none_or(|known| Some(known.vulnerable) != label) {
         return Err(format!(
             "the folds do not match the data, which has no row {row} with this label: \
              give the files that were audited, in the order train, valid, test"
         ));
     }
-    let (protocol, fold) = (text(Field::Protocol)?, text(Field::Fold)?.to_lowercase());
-    Ok(Placed { line: record.line, protocol, seed: number(Field::Seed)?, row, fold })
+    Ok(Placed {
+        line: line.number,
+        protocol: line.text(PROTOCOL).ok_or(INCOMPLETE)?.into(),
+        seed: line.whole(SEED)?.ok_or(INCOMPLETE)?,
+        row,
+        fold: line.text(FOLD).ok_or(INCOMPLETE)?.to_lowercase(),
+    })
 }
 
 impl Plan {
+    /// For each of so many rows, the fold that tests it under a seed; or `train` or `valid` if none
+    /// does; or `None` if it is left out.
+    pub(crate) fn folds(&self, seed: u64, rows: usize) -> Vec<Option<&str>> {
+        let runs = || self.runs.iter().filter(|run| run.seed == seed);
+        let mut folds = vec![None; rows];
+        for run in runs() {
+            run.training.iter().for_each(|&row| folds[row] = Some(TRAIN));
+            run.validation.iter().for_each(|&row| folds[row] = Some(VALID));
+        }
+        for run in runs() {
+            run.test.iter().for_each(|&row| folds[row] = Some(&*run.fold));
+        }
+        folds
+    }
+
     /// The first protocol in a file of folds: the one that outside predictions are for.
     pub fn read(path: &Path, rows: &[Row]) -> Result<Self, DataError> {
-        let placed = read_table(path, Table::Folds, |record| parse(record, rows))?;
+        let headings = [FOLD, ROW, SEED, PROTOCOL, Heading::LABEL];
+        let placed = table::read(path, &headings, &[], |line| parse(line, rows))?;
         let name = placed.first().map(|one| one.protocol.clone()).unwrap_or_default();
-        let refuse = |line, why| DataError { path: path.into(), line, cause: Cause::Value(why) };
+        let refuse = |line, why: String| DataError::value(path, line, why);
         let mut seeds = BTreeMap::<u64, BTreeMap<usize, &str>>::new();
         for one in placed.iter().filter(|one| one.protocol == name) {
             if seeds.entry(one.seed).or_default().insert(one.row, &one.fold).is_some() {

@@ -1,8 +1,7 @@
 //! Which rows each run trains and is tested on.
 
-use crate::data::Example;
 use crate::data::folds::{group_by, stratified};
-use crate::data::{Field, Row};
+use crate::data::{Example, Field, Row};
 use crate::fit::{FitError, Partition};
 
 /// One fit and its test. The numbers are rows.
@@ -81,8 +80,8 @@ impl Plan {
 
     /// The rows that a run is fitted and calibrated on. It reads nothing of the test rows.
     pub fn partition<'a>(&self, rows: &'a [Row], run: &Run) -> Result<Partition<'a>, FitError> {
-        let (training, validation) =
-            (examples(rows, &run.training), examples(rows, &run.validation));
+        let training = examples(rows, &run.training);
+        let validation = examples(rows, &run.validation);
         if !validation.is_empty() || self.grouping.is_none() {
             return Partition::new(
                 &training,

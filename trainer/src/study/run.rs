@@ -1,9 +1,10 @@
 //! Carries out one run of a plan.
 
 use super::plan::{Plan, Run, examples};
-use super::variants::{FULL, LENGTH, UNCALIBRATED, ablations};
+use super::variants::ablations;
+use super::{ModelName, Predicted, Verdicts};
 use crate::data::{Example, Row, labels};
-use crate::evaluation::{Prediction, calibrated, length, predict, score_all};
+use crate::evaluation::{Calibration, Prediction, calibrated, flag, length, predict, score_all};
 use crate::fit::features::Features;
 use crate::fit::logistic::Logistic;
 use crate::fit::{FitError, Fitted, Partition, Prepared, Recipe};
@@ -30,7 +31,7 @@ pub struct Outcome {
     /// Its scores on the test rows.
     pub scores: Vec<Score>,
     /// Each model's predictions on them.
-    pub predictions: Vec<(String, Vec<Prediction>)>,
+    pub predictions: Vec<Predicted>,
     /// Whether safe training rows were sampled.
     pub sampled: bool,
 }
@@ -46,59 +47,54 @@ impl Method {
         compare: bool,
         progress: &Progress,
     ) -> Result<Outcome, FitError> {
-        let (recipe, quiet) = (Recipe { seed: run.seed, ..self.recipe.clone() }, progress.muted());
+        let recipe = Recipe { seed: run.seed, ..self.recipe.clone() };
+        let quiet = progress.muted();
         let mut partition = plan.partition(rows, run)?;
         let sampled = partition.sample_safe_rows(self.safe_rows, run.seed);
         let prepared = match preprocessed {
             Some(features) => Prepared::leaking(&partition, features),
             None => Prepared::fit(&partition, &recipe, &quiet)?,
         };
-        let (test, fitted) = (examples(rows, &run.test), prepared.train(&recipe, &quiet)?);
+        let test = examples(rows, &run.test);
+        let fitted = prepared.train(&recipe, &quiet)?;
         let model = IndexedModel::new(Model::from_bytes(&fitted.bytes)?);
-        let (scores, contents) = (score_all(&model, &test), model.model().contents());
-        let each = |predict: &dyn Fn(&Score, bool) -> Prediction| -> Vec<_> {
-            scores
-                .iter()
-                .zip(&test)
-                .map(|(score, example)| predict(score, example.vulnerable))
-                .collect()
-        };
-        let uncalibrated = |score: &Score, label| {
-            let logit =
-                (to_real(score.logit.0) - fitted.calibration.offset) / fitted.calibration.slope;
-            Prediction::from_logit(logit, logit >= 0.0, label)
-        };
+        let scores = score_all(&model, &test);
+        let baseline = model.model().contents().provenance().length_baseline;
+        let full = scores.iter().zip(&test).map(|(score, example)| {
+            Prediction::from_logit(to_real(score.logit.0), score.flagged, example.vulnerable)
+        });
+        let full: Vec<_> = full.collect();
+        let uncalibrated = uncalibrated(&full, fitted.calibration);
         let mut predictions = vec![
-            (
-                FULL,
-                each(&|score, label| {
-                    Prediction::from_logit(to_real(score.logit.0), score.flagged, label)
-                }),
-            ),
-            (UNCALIBRATED, each(&uncalibrated)),
-            (LENGTH, length::predict(contents.provenance().length_baseline, &test)),
+            Predicted::alike(ModelName::Full, full),
+            uncalibrated,
+            Predicted::alike(ModelName::Length, length::predict(baseline, &test)),
         ];
         progress.advance(1);
         if compare {
-            let known = contents.provenance().validation;
-            let logit =
-                libm::log(f64::from(known.vulnerable) / f64::from(known.total - known.vulnerable));
-            predictions.push((
-                "majority",
-                each(&|_, label| Prediction::from_logit(logit, logit > 0.0, label)),
-            ));
-            predictions
-                .push(("logistic regression", logistic(&prepared, &partition, &test, run.seed)));
-            let others = ablations(&recipe).into_par_iter().map(|(name, recipe)| {
+            predictions.push(majority(&partition, &test));
+            predictions.push(logistic(&prepared, &partition, &test, &recipe));
+            let variants = ablations(&recipe).into_par_iter().map(|(name, recipe)| {
                 let bytes = prepared.train(&recipe, &quiet)?.bytes;
+                let model = IndexedModel::new(Model::from_bytes(&bytes)?);
                 progress.advance(1);
-                Ok((name, predict(&IndexedModel::new(Model::from_bytes(&bytes)?), &test)))
+                Ok(Predicted::alike(ModelName::Variant(name), predict(&model, &test)))
             });
-            predictions.extend(others.collect::<Result<Vec<_>, FitError>>()?);
+            predictions.extend(variants.collect::<Result<Vec<_>, FitError>>()?);
         }
-        let predictions =
-            predictions.into_iter().map(|(name, predictions)| (name.into(), predictions)).collect();
         Ok(Outcome { fitted, features: prepared.features, scores, predictions, sampled })
+    }
+
+    /// What length alone predicts in a run that trains nothing.
+    pub(super) fn length_alone(
+        &self,
+        rows: &[Row],
+        plan: &Plan,
+        run: &Run,
+    ) -> Result<Predicted, FitError> {
+        let baseline = length::fit(plan.partition(rows, run)?.validation(), self.recipe.threshold);
+        let predictions = length::predict(baseline, &examples(rows, &run.test));
+        Ok(Predicted::alike(ModelName::Length, predictions))
     }
 
     /// How many networks a run trains.
@@ -107,13 +103,30 @@ impl Method {
     }
 }
 
+fn uncalibrated(full: &[Prediction], Calibration { slope, offset }: Calibration) -> Predicted {
+    let undo = |one: &Prediction| {
+        let logit = (one.score - offset) / slope;
+        Prediction::from_logit(logit, logit >= 0.0, one.vulnerable)
+    };
+    let rows = full.iter().map(undo).collect();
+    Predicted { model: ModelName::Uncalibrated, verdicts: Verdicts::AtHalf, rows }
+}
+
+fn majority(partition: &Partition<'_>, test: &[Example<'_>]) -> Predicted {
+    let known = partition.validation();
+    let vulnerable = known.iter().filter(|example| example.vulnerable).count();
+    let logit = libm::log(vulnerable as f64 / (known.len() - vulnerable) as f64);
+    let rows = test.iter().map(|row| Prediction::from_logit(logit, logit > 0.0, row.vulnerable));
+    Predicted::alike(ModelName::Majority, rows.collect())
+}
+
 /// Logistic regression on both TF-IDF vectors, calibrated as the networks are.
 fn logistic(
     prepared: &Prepared<'_>,
     partition: &Partition<'_>,
     test: &[Example<'_>],
-    seed: u64,
-) -> Vec<Prediction> {
+    recipe: &Recipe,
+) -> Predicted {
     let join = |Input([words, characters, _]): &Input| -> Sparse {
         words
             .iter()
@@ -122,7 +135,7 @@ fn logistic(
             .collect()
     };
     let rows: Vec<_> = prepared.inputs.iter().map(join).collect();
-    let model = Logistic::fit(&rows, &labels(partition.training()), seed);
+    let model = Logistic::fit(&rows, &labels(partition.training()), recipe.seed);
     let logits = |examples: &[Example<'_>]| -> Vec<f64> {
         prepared
             .features
@@ -131,5 +144,9 @@ fn logistic(
             .map(|input| model.logit(&join(input)).into())
             .collect()
     };
-    calibrated((partition.validation(), &logits(partition.validation())), (test, &logits(test)))
+    let known_logits = logits(partition.validation());
+    let known = (partition.validation(), &*known_logits);
+    let mut rows = calibrated(known, (test, &logits(test)));
+    flag(&mut rows, recipe.threshold, &calibrated(known, known));
+    Predicted::alike(ModelName::Logistic, rows)
 }

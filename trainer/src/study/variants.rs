@@ -3,13 +3,6 @@
 use crate::fit::Recipe;
 use crate::fit::recipe::{Fusion, Loss};
 
-/// The name of the full model in tables and claims.
-pub(crate) const FULL: &str = "gated fusion";
-/// The same before calibration, with the paper's threshold of 0.5.
-pub(crate) const UNCALIBRATED: &str = "gated fusion, uncalibrated";
-/// The name of the length-only baseline.
-pub(crate) const LENGTH: &str = "length alone";
-
 /// Every variant but the full model.
 pub(super) fn ablations(full: &Recipe) -> Vec<(&'static str, Recipe)> {
     let with = |branches| Recipe { branches, ..full.clone() };

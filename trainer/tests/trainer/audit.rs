@@ -2,9 +2,10 @@
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use std::collections::{BTreeMap, BTreeSet};
-use vulngate_trainer::audit::{Experiments, Material, Side, Split};
-use vulngate_trainer::data::{Columns, Dataset, Field, Row, Source};
-use vulngate_trainer::{Progress, Recipe};
+use vulngate_trainer::Progress;
+use vulngate_trainer::audit::{Audit, Dropped, Kind, Material, Settings, Side, Split};
+use vulngate_trainer::data::{Columns, Dataset, Field, Frame, Row, Source, Table, Value};
+use vulngate_trainer::study::Models;
 
 const ROWS: usize = 1200;
 const SIDES: [Side; 2] = [Side::Train, Side::Test];
@@ -35,7 +36,7 @@ fn data(rows: Vec<Row>) -> Dataset {
     Dataset { rows, sources: vec![Source::default(); 2] }
 }
 
-fn findings(rows: Vec<Row>) -> BTreeMap<&'static str, usize> {
+fn findings(rows: Vec<Row>) -> BTreeMap<Kind, usize> {
     let inspection = Material::new(&data(rows), &SIDES, &Progress::hidden())
         .inspect(&Progress::hidden())
         .unwrap();
@@ -50,7 +51,7 @@ fn edit(row: &Row, from: &str, to: &str) -> Row {
 }
 
 /// The findings when changed copies of the first rows are added.
-fn with_copies(count: usize, change: impl Fn(&Row) -> Row) -> BTreeMap<&'static str, usize> {
+fn with_copies(count: usize, change: impl Fn(&Row) -> Row) -> BTreeMap<Kind, usize> {
     findings(clean().into_iter().chain(clean()[..count].iter().map(change)).collect())
 }
 
@@ -63,23 +64,23 @@ fn clean_data_has_no_findings() {
 fn copies_are_counted_by_kind() {
     assert_eq!(
         with_copies(7, |row| edit(row, "{", " {  // copied\r\n")),
-        [("duplicates", 7)].into()
+        [(Kind::Duplicates, 7)].into()
     );
     assert_eq!(
         with_copies(9, |row| edit(row, "int v", "int other_")),
-        [("near-duplicates", 9)].into()
+        [(Kind::NearDuplicates, 9)].into()
     );
     assert_eq!(
         with_copies(4, |row| Row { vulnerable: !row.vulnerable, ..row.clone() }),
-        [("label-conflicts", 8)].into()
+        [(Kind::LabelConflicts, 8)].into()
     );
     assert_eq!(
         with_copies(5, |row| Row { source: 1, ..edit(row, "\t", "    ") }),
-        [("cross-split-duplicates", 5)].into()
+        [(Kind::CrossSplitDuplicates, 5)].into()
     );
     assert_eq!(
         with_copies(6, |row| Row { source: 1, ..edit(row, "int", "long") }),
-        [("cross-split-near-duplicates", 6)].into()
+        [(Kind::CrossSplitNearDuplicates, 6)].into()
     );
     // A function and its fix are a pair.
     assert_eq!(
@@ -92,14 +93,15 @@ fn copies_are_counted_by_kind() {
 fn shared_groups_and_broken_functions_are_counted() {
     let mut rows = clean();
     for (at, row) in rows.iter_mut().enumerate() {
-        (row.source, row.metadata) =
-            (usize::from(at >= 1000), vec![(Field::Commit, (at % 1190).to_string().into())]);
+        row.source = usize::from(at >= 1000);
+        row.metadata = vec![(Field::Commit, (at % 1190).to_string().into())];
     }
     (0..3).for_each(|at| rows[at] = edit(&rows[at], "}", ""));
     (3..5).for_each(|at| rows[at] = edit(&rows[at], "}", "}}"));
     assert_eq!(
         findings(rows),
-        [("cross-split-groups", 10), ("cut-off-functions", 3), ("unbalanced-functions", 2)].into()
+        [(Kind::CrossSplitGroups, 10), (Kind::CutOffFunctions, 3), (Kind::UnbalancedFunctions, 2)]
+            .into()
     );
 }
 
@@ -115,25 +117,25 @@ fn each_shortcut_is_found_and_no_other() {
         .into_keys()
         .collect()
     };
-    assert_eq!(planted(&|row| edit(row, "\t", " \t")), ["formatting-shortcut"]);
-    assert_eq!(planted(&|row| edit(row, "{", "{/*X*/")), ["comment-shortcut"]);
-    assert_eq!(planted(&|row| edit(row, "int ", "int bad_")), ["name-shortcut"]);
+    assert_eq!(planted(&|row| edit(row, "\t", " \t")), [Kind::FormattingShortcut]);
+    assert_eq!(planted(&|row| edit(row, "{", "{/*X*/")), [Kind::CommentShortcut]);
+    assert_eq!(planted(&|row| edit(row, "int ", "int bad_")), [Kind::NameShortcut]);
     assert_eq!(
         planted(&|row| edit(row, "(void)", &format!("(int {})", "a".repeat(200)))),
-        ["length-shortcut"]
+        [Kind::LengthShortcut]
     );
     assert_eq!(
         planted(&|row| Row { metadata: vec![(Field::Cwe, "CWE-120".into())], ..row.clone() }),
-        ["metadata-shortcut"]
+        [Kind::MetadataShortcut]
     );
     let mut sorted = clean();
     sorted.sort_by_key(|row| row.vulnerable);
-    assert_eq!(findings(sorted).into_keys().collect::<Vec<_>>(), ["row-order-shortcut"]);
+    assert_eq!(findings(sorted).into_keys().collect::<Vec<_>>(), [Kind::RowOrderShortcut]);
 }
 
 #[test]
 fn one_function_many_times_over_is_no_trouble() {
-    assert_eq!(findings(vec![clean()[0].clone(); 100_000]), [("duplicates", 99_999)].into());
+    assert_eq!(findings(vec![clean()[0].clone(); 100_000]), [(Kind::Duplicates, 99_999)].into());
 }
 
 #[test]
@@ -151,18 +153,9 @@ fn no_group_or_near_duplicate_crosses_a_split_that_we_make() {
     };
     let originals = clean();
     let data = data((0..420).map(|at| copy(at, &originals[at % 300])).collect());
-    let material = Material::new(&data, &SIDES, &Progress::hidden());
     for split in [Split::Random, Split::Grouped(Field::Project), Split::Chronological] {
-        let experiments = Experiments {
-            split: Some(split),
-            folds: 4,
-            seeds: vec![1],
-            recipe: Recipe::paper(),
-            compare: false,
-            predictions: vec![],
-            claims: vec![],
-        };
-        for run in material.main_plan(&experiments).unwrap().runs {
+        let audit = audit(&data, Settings { split: Some(split), clean: true, ..data_only() });
+        for run in &audit.division.as_ref().unwrap().plan.runs {
             let [training, test] =
                 [&run.training, &run.test].map(|rows| rows.iter().map(|&row| &data.rows[row]));
             assert!(
@@ -175,17 +168,108 @@ fn no_group_or_near_duplicate_crosses_a_split_that_we_make() {
             assert_eq!(seen.is_disjoint(&tested), split != Split::Random);
             assert!(split != Split::Chronological || seen.last() < tested.first());
         }
-        let folder = tempfile::tempdir().unwrap();
-        let written = material.clean(folder.path(), &experiments).unwrap();
-        let cleaned = Dataset::read(
-            &["train.jsonl", "test.jsonl"].map(|name| folder.path().join(name)),
-            &Columns::default(),
-        )
-        .unwrap();
-        assert_eq!(cleaned.rows.len(), written[0] + written[2]);
-        assert!(
-            findings(cleaned.rows).keys().all(|kind| !kind.ends_with("split-near-duplicates")),
-            "{split:?}"
-        );
+        let found = findings(clean_rows(&audit));
+        assert!(!found.contains_key(&Kind::CrossSplitNearDuplicates), "{split:?}");
+    }
+}
+
+fn data_only() -> Settings {
+    Settings { models: Models::None, ..Settings::default() }
+}
+
+fn audit(data: &Dataset, settings: Settings) -> Audit<'_> {
+    Audit::run(data, &[Side::Train; 2], &settings, &Progress::hidden()).unwrap()
+}
+
+/// The clean training rows as one file, and the other clean rows as another.
+fn clean_rows(audit: &Audit<'_>) -> Vec<Row> {
+    let of_side = |side| {
+        let rows = audit.clean.as_ref().unwrap().rows(side).into_iter();
+        rows.map(move |row| Row {
+            source: usize::from(side != Side::Train),
+            ..audit.data.rows[row].clone()
+        })
+    };
+    Side::ALL.into_iter().flat_map(of_side).collect()
+}
+
+#[test]
+fn damage_that_follows_the_label_is_a_shortcut() {
+    for (from, to) in [("int", "}\nint"), ("\n}", "\n}\nstatic"), ("\n}", "\n ")] {
+        let damage =
+            |row: &Row, applies: bool| if applies { edit(row, from, to) } else { row.clone() };
+        let by_label = clean().iter().map(|row| damage(row, !row.vulnerable)).collect();
+        assert!(findings(by_label).contains_key(&Kind::DamageShortcut), "{to}");
+        let by_chance = clean().iter().map(|row| damage(row, row.line % 2 == 0)).collect();
+        assert!(!findings(by_chance).contains_key(&Kind::DamageShortcut), "{to}");
+    }
+}
+
+#[test]
+fn columns_that_give_the_label_away_are_named_and_no_others() {
+    let cells = |row: &Row| {
+        let code = str::from_utf8(&row.code).unwrap();
+        let label = usize::from(row.vulnerable);
+        let texts = [
+            code.into(),
+            label.to_string(),
+            format!("row-{}", row.line),
+            code.replace("{", ["{", "{ "][label]),
+            (label as u64 * (1 + row.line % 40)).to_string(),
+            ["", "@@ a fix"][label].into(),
+            ["c", "cpp"][row.line as usize % 2].into(),
+        ];
+        texts.map(|text: String| Some(Value::Text(text.into()))).into()
+    };
+    let header = ["func", "target", "my_id", "after", "added", "patch", "language"];
+    let frame =
+        Frame { header: header.map(Into::into).into(), rows: clean().iter().map(cells).collect() };
+    let columns = Columns { table: Table::Whole, ..Columns::default() };
+    let data = Dataset::from_frames([("frame".into(), frame)], &columns).unwrap();
+    let audit = audit(&data, data_only());
+    let named = audit.inspection.findings.iter().map(|it| it.summary.split('`').nth(1));
+    assert_eq!(named.collect::<Vec<_>>(), ["after", "added", "patch"].map(Some));
+    assert_eq!(audit.rows()[7].id, Some(&Value::Text("row-7".into())));
+}
+
+#[test]
+fn pairs_stay_together_however_their_files_number_them() {
+    let whole_pairs: fn(usize) -> [usize; 2] = |at| [at / 200, at % 200 / 2];
+    let a_half_in_each: fn(usize) -> [usize; 2] = |at| [at % 2, at / 2];
+    for place in [whole_pairs, a_half_in_each] {
+        let paired = |(at, row): (usize, Row)| {
+            let [source, pair] = place(at);
+            let metadata = vec![(Field::Pair, pair.to_string().into())];
+            Row { source, metadata, vulnerable: at % 2 == 0, ..row }
+        };
+        let data = data(clean().into_iter().take(400).enumerate().map(paired).collect());
+        let plan = audit(&data, data_only()).division.unwrap().plan;
+        for run in plan.runs {
+            assert_eq!(run.test.len(), 100);
+            assert!(run.test.chunks(2).all(|pair| pair[0] / 2 == pair[1] / 2));
+        }
+    }
+}
+
+#[test]
+fn every_row_is_kept_or_dropped_and_knows_its_partner() {
+    let mut rows = clean();
+    rows.push(rows[0].clone());
+    rows.push(edit(&rows[1], "int v", "int other_"));
+    rows.push(Row { vulnerable: !rows[2].vulnerable, ..rows[2].clone() });
+    let data = data(rows);
+    for drop_near_duplicates in [false, true] {
+        let audit = audit(&data, Settings { clean: true, drop_near_duplicates, ..data_only() });
+        let rows = audit.rows();
+        let [copy, near, conflict] = &rows[ROWS..] else { panic!("{} rows", rows.len()) };
+        assert_eq!((copy.dropped, copy.duplicate_of), (Some(Dropped::Duplicate), Some(0)));
+        assert_eq!(near.near_duplicate_of, Some(1));
+        assert_eq!(near.dropped, drop_near_duplicates.then_some(Dropped::NearDuplicate));
+        assert_eq!(conflict.findings, [Kind::LabelConflicts]);
+        assert_eq!([conflict.conflicts_with, rows[2].conflicts_with], [Some(2), Some(ROWS + 2)]);
+        assert!(rows.iter().all(|row| row.split.is_some() != row.dropped.is_some()));
+        let tally = &audit.clean.as_ref().unwrap().tally;
+        assert_eq!(tally.kept, ROWS - usize::from(drop_near_duplicates));
+        assert_eq!(tally.kept + tally.dropped.values().sum::<usize>(), ROWS + 3);
     }
 }

@@ -4,7 +4,7 @@
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 use std::path::PathBuf;
 use vulngate_core::{BUILTIN_MODEL, IndexedModel, Model};
-use vulngate_trainer::audit::{Finding, Material, Severity, Side};
+use vulngate_trainer::audit::{Finding, Kind, Material, Severity, Side};
 use vulngate_trainer::data::{Columns, Dataset};
 use vulngate_trainer::evaluation::{Metrics, predict, score_all};
 use vulngate_trainer::fit::{Partition, Prepared};
@@ -78,12 +78,13 @@ fn the_index_and_the_tables_agree_on_real_code() {
 #[ignore = "needs VULNGATE_DATA"]
 fn the_audit_finds_the_known_leaks() {
     let found = findings(&read(&["primevul/train.jsonl.zst", "primevul/test.jsonl.zst"]));
-    assert!(found.iter().any(
-        |finding| finding.kind == "cross-split-duplicates" && finding.count.abs_diff(907) < 10
-    ));
+    assert!(
+        found.iter().any(|finding| finding.kind == Kind::CrossSplitDuplicates
+            && finding.count.abs_diff(907) < 10)
+    );
     let found = findings(&read(&["bigvul/all.jsonl.zst"]));
     assert!(
-        found.iter().any(|finding| finding.kind == "formatting-shortcut"
+        found.iter().any(|finding| finding.kind == Kind::FormattingShortcut
             && finding.severity == Severity::Serious)
     );
 }
@@ -104,7 +105,7 @@ fn the_audit_is_quiet_on_distinct_functions_with_random_labels() {
         .filter(|finding| finding.severity != Severity::Note)
         .map(|finding| finding.kind)
         .collect();
-    assert!(loud.iter().all(|kind| *kind == "cut-off-functions"), "{loud:?}");
+    assert!(loud.iter().all(|kind| *kind == Kind::CutOffFunctions), "{loud:?}");
 }
 
 #[test]

@@ -66,7 +66,7 @@ const COPIES: usize = 200;
 pub const SAMPLE: usize = 12_000;
 
 /// What to generate.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Settings {
     /// Distinct records. Copies are added in the paper's proportion.
     pub records: usize,
@@ -146,28 +146,49 @@ impl Surrogate {
         Self(kept.into_iter().map(|at| self.0[at].clone()).collect())
     }
 
-    /// A numeric column.
-    pub(crate) fn numbers(&self, name: &str) -> Vec<f64> {
+    fn numbers(&self, name: &str) -> Vec<f64> {
         let at = column(name);
         self.0.iter().map(|row| row[at].parse().unwrap_or(f64::NAN)).collect()
     }
 
+    /// Whether each row's label is inverted.
+    pub(super) fn inverted(&self) -> Vec<bool> {
+        self.numbers("label_noise").into_iter().map(|noise| noise == 1.0).collect()
+    }
+
+    /// The columns whose correlations the paper shows, under plainer names.
+    pub(super) fn numeric_columns(&self) -> Vec<(&'static str, Vec<f64>)> {
+        vec![
+            ("inverted", self.numbers("label_noise")),
+            ("distractors", self.numbers("distractor_count")),
+            ("severity", self.numbers("Score")),
+        ]
+    }
+
     /// The rows as a reader would take them from the file.
     pub fn to_rows(&self) -> Vec<Row> {
-        let (code, label) = (column("func_before"), column("vul"));
+        let code = column("func_before");
+        let label = column("vul");
         let known = [
             (Field::Project, column("project")),
             (Field::Cwe, column("CWE ID")),
             (Field::Lineage, column("lineage")),
         ];
-        let row = |(line, cells): (u64, &[Cell; 36])| Row {
+        let row = |(number, cells): (usize, &[Cell; 36])| Row {
             code: cells[code].as_bytes().into(),
             vulnerable: cells[label] == "1",
             source: 0,
-            line,
+            line: number as u64 + 1,
+            number,
             metadata: known.iter().map(|&(field, at)| (field, (*cells[at]).into())).collect(),
         };
-        (1..).zip(&self.0).map(row).collect()
+        self.0.iter().enumerate().map(row).collect()
+    }
+
+    pub(super) fn to_csv(&self) -> Vec<u8> {
+        let mut csv = Vec::new();
+        self.write_csv(&mut csv, b',').unwrap_or_else(|_| unreachable!("memory takes any rows"));
+        csv
     }
 
     /// Writes delimited text.
@@ -219,30 +240,32 @@ fn record(id: usize, settings: &Settings, rng: &mut Rng) -> [Cell; COLUMNS.len()
     let changed = |of: &[&'static str], other: &[&str]| -> Vec<_> {
         of.iter().copied().filter(|line| !other.contains(line)).collect()
     };
-    let (removed, added) = (changed(form, family.safe), changed(family.safe, form));
-    let (year, month, day) =
-        (rng.random_range(2005..2020), rng.random_range(1..=12), rng.random_range(1..=28));
+    let removed = changed(form, family.safe);
+    let added = changed(family.safe, form);
+    let year = rng.random_range(2005..2020);
+    let month = rng.random_range(1..=12);
+    let day = rng.random_range(1..=28);
     let [commit, parent] = [(); 2].map(|()| format!("{:032x}", rng.random::<u128>()));
     let score = format!("{:.1}", f64::from(rng.random_range(10..=100)) / 10.0);
-    let gaps = [(); 3].map(|()| rng.random_bool(0.02));
+    let [lacks_access, lacks_complexity, lacks_score] = [(); 3].map(|()| rng.random_bool(0.02));
     let mut pick = |choices: &[&'static str]| Cell::from(*choices.choose(rng).unwrap_or(&""));
     let unless = |is_gap: bool, cell: Cell| if is_gap { "".into() } else { cell };
-    let (impacts, flag) =
-        (["None", "Partial", "Complete"], |value| Cell::from(if value { "1" } else { "0" }));
+    let impacts = ["None", "Partial", "Complete"];
+    let flag = |value| Cell::from(if value { "1" } else { "0" });
     [
         id.to_string().into(),
-        unless(gaps[0], pick(&["Guest", "User", "Admin"])),
+        unless(lacks_access, pick(&["Guest", "User", "Admin"])),
         pick(&["Remote", "Local"]),
         pick(&["Not required", "Single system"]),
         pick(&impacts),
         format!("SYNTHETIC-{year}-{id}").into(),
         family.cwe.into(),
-        unless(gaps[1], pick(&["Low", "Medium", "High"])),
+        unless(lacks_complexity, pick(&["Low", "Medium", "High"])),
         pick(&impacts),
         pick(&impacts),
         "".into(),
         format!("{year}-{month:02}-{day:02}").into(),
-        unless(gaps[2], score.into()),
+        unless(lacks_score, score.into()),
         "A generated record.".into(),
         format!("{}-{month:02}-{day:02}", year + 1).into(),
         pick(&["DoS", "Overflow", "Exec Code", "Bypass"]),
