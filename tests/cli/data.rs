@@ -148,11 +148,11 @@ fn bad_data_is_named_and_leaves_the_model_untouched() {
     let folder = Folder::new();
     for (text, cause) in cases {
         folder
-            .write("m.vgm", "precious")
+            .write("m.vgm", "VGM\x1aprecious")
             .write("bad.jsonl", text)
             .run("train bad.jsonl --out m.vgm")
             .fails_with(cause);
-        assert_eq!(folder.read("m.vgm"), "precious");
+        assert_eq!(folder.read("m.vgm"), "VGM\x1aprecious");
     }
     folder.run("train bad.jsonl --out bad.jsonl").fails_with("would be overwritten");
     folder.run("train bad.jsonl --out missing/m.vgm").fails_with("cannot write");

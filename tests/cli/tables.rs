@@ -104,7 +104,7 @@ fn publishers_files_are_read() {
     let folder = with(&["bigvul.json", "lz4.parquet", "paired.jsonl", "empty.csv"]);
     let evaluate = |name| folder.run(&format!("evaluate {name} --json")).json();
     assert_eq!(evaluate("bigvul.json")["rows"], 2);
-    assert!(evaluate("lz4.parquet")["rows"].as_u64().unwrap() > 100);
+    assert_eq!(evaluate("lz4.parquet")["rows"], 80);
     assert_eq!(evaluate("paired.jsonl")["model"]["pairs"]["count"], 3);
     let scored = folder.run("score empty.csv").lines();
     assert!(scored[0]["logit"].is_null() && scored[1]["logit"].is_number());

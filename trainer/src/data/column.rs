@@ -36,11 +36,10 @@ impl Column {
         self.values.iter().all(|value| value.bytes().trim_ascii().is_empty())
     }
 
-    /// Whether its name and its values are those of an identifier of so many rows.
-    pub(super) fn identifies(&self, rows: usize) -> bool {
+    /// Whether its name ends in one of these ways, and each of so many rows has a value of its own.
+    pub(super) fn identifies(&self, rows: usize, endings: &[&str]) -> bool {
         let name = self.name.to_lowercase();
-        let is_named_so =
-            ["id", "idx", "index", "unnamed: 0"].iter().any(|end| name.ends_with(end));
+        let is_named_so = endings.iter().any(|ending| name.ends_with(ending));
         is_named_so && self.field.is_none() && self.values.len() == rows
     }
 }

@@ -85,11 +85,15 @@ impl Source {
 
     /// Finds the column of identifiers among the others: by `name`, or else by its looks.
     fn find_id(&mut self, name: Option<&String>) -> Result<(), Cause> {
-        let is_id = |column: &&Column| match name {
-            Some(name) => same_name(name, &column.name),
-            None => column.identifies(self.rows + self.unusable.len()),
+        let rows = self.rows + self.unusable.len();
+        let ending_in =
+            |endings| self.others.iter().find(|column| column.identifies(rows, endings));
+        let found = match name {
+            Some(name) => self.others.iter().find(|column| same_name(name, &column.name)),
+            // The index that pandas adds is the last resort.
+            None => ending_in(&["id", "idx"][..]).or_else(|| ending_in(&["index", "unnamed: 0"])),
         };
-        match (self.others.iter().find(is_id), name) {
+        match (found, name) {
             (Some(column), _) => self.columns.extend([(Field::Id, column.name.clone())]),
             (None, None) => {}
             (None, Some(name)) => {

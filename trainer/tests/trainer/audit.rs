@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use std::collections::{BTreeMap, BTreeSet};
 use vulngate_trainer::Progress;
-use vulngate_trainer::audit::{Audit, Dropped, Kind, Material, Settings, Side, Split};
+use vulngate_trainer::audit::{Audit, Dropped, Kind, Material, Settings, Severity, Side, Split};
 use vulngate_trainer::data::{Columns, Dataset, Field, Frame, Row, Source, Table, Value};
 use vulngate_trainer::study::Models;
 
@@ -230,6 +230,29 @@ fn columns_that_give_the_label_away_are_named_and_no_others() {
     let named = audit.inspection.findings.iter().map(|it| it.summary.split('`').nth(1));
     assert_eq!(named.collect::<Vec<_>>(), ["after", "added", "patch"].map(Some));
     assert_eq!(audit.rows()[7].id, Some(&Value::Text("row-7".into())));
+}
+
+#[test]
+fn a_column_that_only_names_the_commit_is_a_note() {
+    let rows = clean();
+    let cells = |(at, row): (usize, &Row)| {
+        let commit = at / 10;
+        let label = usize::from(rows[commit].vulnerable).to_string();
+        let texts = [
+            row.code.to_vec(),
+            label.into(),
+            commit.to_string().into(),
+            format!("fix{commit}").into(),
+        ];
+        texts.map(|text| Some(Value::Text(text))).into()
+    };
+    let header = ["func", "target", "commit", "patch"].map(Into::into).into();
+    let frame = Frame { header, rows: rows.iter().enumerate().map(cells).collect() };
+    let columns = Columns { table: Table::Whole, ..Columns::default() };
+    let data = Dataset::from_frames([("frame".into(), frame)], &columns).unwrap();
+    let findings = audit(&data, data_only()).inspection.findings;
+    let patch = findings.iter().find(|finding| finding.kind == Kind::ColumnShortcut).unwrap();
+    assert!(patch.severity == Severity::Note && patch.summary.contains("unless commits"));
 }
 
 #[test]

@@ -45,6 +45,8 @@ pub struct Shortcut {
     pub roc_auc_within_length_bands: f64,
     /// Its F1, at a threshold chosen on the other half.
     pub f1: f64,
+    /// Whether a column tells the labels only where both halves have rows of one commit or CVE.
+    pub only_within_groups: bool,
 }
 
 impl Shortcut {
@@ -61,15 +63,20 @@ impl Shortcut {
                 (beyond_length, NOTABLE, f64::INFINITY)
             }
         };
-        let severity = if deciding >= serious { Severity::Serious } else { Severity::Warning };
+        let severity = match deciding >= serious {
+            true => Severity::Serious,
+            false if self.only_within_groups => Severity::Note,
+            false => Severity::Warning,
+        };
         (deciding >= notable.max(chance)).then_some(severity)
     }
 
     fn summary(&self) -> String {
-        let Self { sees, roc_auc, roc_auc_within_length_bands: banded, f1 } = self;
+        let Self { sees, roc_auc, roc_auc_within_length_bands: banded, f1, .. } = self;
         let does = if *roc_auc >= GIVEAWAY { "gives the label away" } else { "tells the labels" };
         let figures = format!("ROC-AUC {roc_auc:.2} ({banded:.2} within bands of length)");
-        format!("{sees} alone {does} with {figures} and F1 {f1:.2}")
+        let limit = if self.only_within_groups { ", unless commits are kept whole" } else { "" };
+        format!("{sees} alone {does} with {figures} and F1 {f1:.2}{limit}")
     }
 }
 
@@ -80,8 +87,8 @@ struct Sample<'a> {
     rows: Vec<&'a Row>,
     labels: Vec<bool>,
     halves: Vec<usize>,
-    /// Halves that keep each commit whole. Any column that describes the commit would otherwise
-    /// seem to tell the labels, by naming it.
+    /// Halves that keep each commit whole. Any column that describes the commit can otherwise tell
+    /// the labels just by naming it.
     halves_by_group: Vec<usize>,
     /// The highest ROC-AUC that luck would give.
     chance: f64,
@@ -171,12 +178,28 @@ fn probe(
     if features.iter().all(|row| *row == features[0]) {
         return None;
     }
-    let is_column = matches!(sees, Seen::Column(_));
-    let halves = if is_column { &sample.halves_by_group } else { &sample.halves };
-    let predictions = sample.cross_fit(&features, halves);
-    let Metrics { roc_auc, f1, .. } = Metrics::of(&predictions);
-    let roc_auc_within_length_bands = within_bands(&sample.rows, &predictions);
-    let shortcut = Shortcut { sees, roc_auc, roc_auc_within_length_bands, f1 };
+    let measure = |halves: &[usize], only_within_groups| {
+        let predictions = sample.cross_fit(&features, halves);
+        let Metrics { roc_auc, f1, .. } = Metrics::of(&predictions);
+        let shortcut = Shortcut {
+            sees: sees.clone(),
+            roc_auc,
+            roc_auc_within_length_bands: within_bands(&sample.rows, &predictions),
+            f1,
+            only_within_groups,
+        };
+        (shortcut, predictions)
+    };
+    let is_notable = |(shortcut, _): &(Shortcut, _)| shortcut.severity(sample.chance).is_some();
+    let (shortcut, predictions) = match sees {
+        Seen::Column(_) if sample.halves_by_group != sample.halves => {
+            match measure(&sample.halves_by_group, false) {
+                across if is_notable(&across) => across,
+                across => Some(measure(&sample.halves, true)).filter(is_notable).unwrap_or(across),
+            }
+        }
+        _ => measure(&sample.halves, false),
+    };
     let finding = shortcut.severity(sample.chance).and_then(|severity| {
         let is_damaged = |&row: &usize| !seen::damage(&data.rows[row], &parsed[row]).is_empty();
         let rows = match shortcut.sees {
