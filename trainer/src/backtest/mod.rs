@@ -196,9 +196,10 @@ impl Backtest {
     pub fn plot(&self) -> String {
         use Method::{History, HistoryPerLine, Length, Priority};
         let draw = |read, methods: &[Method], curve: fn(&Showing) -> &Vec<(f64, f64)>| {
-            let series =
-                self.of(methods).map(|showing| (showing.method.name(), curve(showing).clone()));
-            Plot::lines("", [read, "% of later fixes found"], &series.collect::<Vec<_>>()).svg
+            let series = self
+                .of(methods)
+                .map(|showing| (showing.method.name().into(), curve(showing).clone()));
+            Plot::lines("", read, "% of later fixes found", series.collect()).svg
         };
         let left = draw("% of functions read", &[History, Priority, Length], |it| &it.by_functions);
         let right = draw("% of lines read", &[History, HistoryPerLine, Length], |it| &it.by_lines);
