@@ -2,7 +2,7 @@
 
 use super::published::{HEADLINE, Origin, Subject};
 use super::reproduction::{Compared, Reproduction};
-use crate::study::claims::Verdict;
+use crate::study::claims::{Claim, Verdict};
 use crate::study::{Measured, ModelName, Protocol, Ranged};
 
 /// A difference in a figure that is too small to speak of, however sure it is.
@@ -109,8 +109,16 @@ impl Reproduction {
         };
         let ours = |claim: &Compared| claim.checked.measured.map_or(f64::NAN, |ours| ours.value);
         let gap = |claim: &Compared| (claim.checked.claim.value - ours(claim)).abs();
-        let largest =
-            self.claims.iter().filter(is_disputed).max_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+        let mut disputed: Vec<_> = self.claims.iter().filter(is_disputed).collect();
+        disputed.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
+        let (largest, others) = disputed.split_first()?;
+        let briefly = |claim: &&Compared| {
+            let Claim { metric, value, .. } = &claim.checked.claim;
+            format!("{} ({metric} {:.2} against {value:.2})", claim.reported.entry, ours(claim))
+        };
+        let next: Vec<_> = others.iter().take(2).map(briefly).collect();
+        let next =
+            if next.is_empty() { String::new() } else { format!(" Next: {}.", next.join(" and ")) };
         let Compared { checked, reported, .. } = largest;
         let why = match reported.subject {
             Subject::OneFold { kept: kept @ ..100 } => self.why_truncation_differs(kept)?,
@@ -118,7 +126,7 @@ impl Reproduction {
         };
         Some(format!(
             "The largest disagreement with a computed figure is {} ({}): {} {:.2}, against the \
-             paper's {:.2}.{why}",
+             paper's {:.2}.{why}{next}",
             reported.entry,
             reported.place,
             checked.claim.metric,
