@@ -37,7 +37,9 @@ impl Reproduction {
 
     fn noise(&self) -> String {
         if self.inverted_labels == 0 {
-            return "No label is inverted here, so the figures measure the model on these templates.".into();
+            return "No label is inverted here, so the figures measure the model on these \
+                    templates."
+                .into();
         }
         format!(
             "A classifier that knew every true label would have {:.4}, and against the true labels \
@@ -53,8 +55,9 @@ impl Reproduction {
         let families = grouped.runs.iter().map(|run| run.metrics.macro_f1);
         let masked = self.study.diagnostics.as_ref().map(|found| found.cues_masked.macro_f1);
         format!(
-            "On a template family that it has never seen, it has {:.4} ({:.2} to {:.2} by family). {} \
-             With library names such as strcpy masked, the final fold-local run has {:.4}.",
+            "On a template family that it has never seen, it has {:.4} ({:.2} to {:.2} by \
+             family). {} With library names such as strcpy masked, the final fold-local run has \
+             {:.4}.",
             macro_f1(grouped.leading()),
             families.clone().fold(f64::NAN, f64::min),
             families.fold(f64::NAN, f64::max),
@@ -76,7 +79,8 @@ impl Reproduction {
             format!(" The others: {}.", apart.join(", "))
         };
         format!(
-            "Of {} baselines and variants, {} come within {SLIGHT} of the gated fusion's macro F1.{rest}",
+            "Of {} baselines and variants, {} come within {SLIGHT} of the gated fusion's macro \
+             F1.{rest}",
             others.len(),
             others.len() - apart.len(),
         )
@@ -140,9 +144,9 @@ impl Reproduction {
         let whole = found.truncated(100)?;
         let cut = found.truncated(kept)?;
         Some(format!(
-            " The model flags {:.0}% of the functions that are cut so, against {:.0}% of whole ones, \
-             and its ROC-AUC goes from {:.2} to {:.2}. What a cut removes depends on the templates, \
-             and the paper's are lost.",
+            " The model flags {:.0}% of the functions that are cut so, against {:.0}% of whole \
+             ones, and its ROC-AUC goes from {:.2} to {:.2}. What a cut removes depends on the \
+             templates, and the paper's are lost.",
             100.0 * cut.flagged,
             100.0 * whole.flagged,
             whole.one_fold.metrics.roc_auc,

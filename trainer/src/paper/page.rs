@@ -72,9 +72,10 @@ impl Reproduction {
 
     fn comparison(&self, records: &[Row]) -> Section {
         let introduction = format!(
-            "The paper is N. U. Khan's reproducibility audit of a gated-fusion pipeline (2026). Ours \
-             are from the fold-local protocol. {} The paper's folds were not ours, so for a figure of \
-             a single fold the interval is where one more of our folds would fall.",
+            "The paper is N. U. Khan's reproducibility audit of a gated-fusion pipeline (2026). \
+             Ours are from the fold-local protocol. {} The paper's folds were not ours, so for a \
+             figure of a single fold the interval is where one more of our folds would \
+             fall.",
             experiments::VERDICTS
         );
         let header = ["entry", "origin", "figure", "paper", "ours", "verdict"];
@@ -82,7 +83,8 @@ impl Reproduction {
             text(introduction),
             table(&header, self.claims.iter().map(claim)),
             text(
-                "These depend on the paper's random draws, or are only a bound, and get no verdict:",
+                "These depend on the paper's random draws, or are only a bound, and get no \
+                 verdict:",
             ),
             table(&["entry", "paper", "ours"], self.without_verdicts(records)),
         ];
@@ -132,8 +134,8 @@ impl Reproduction {
         });
         let blocks = vec![
             text(format!(
-                "Generated with seed {}: {:.1}% vulnerable, and then the first {:.1}% of the labels \
-                 inverted. Cleaning removed {} exact copies.",
+                "Generated with seed {}: {:.1}% vulnerable, and then the first {:.1}% of the \
+                 labels inverted. Cleaning removed {} exact copies.",
                 settings.seed,
                 100.0 * settings.prior,
                 100.0 * settings.noise,

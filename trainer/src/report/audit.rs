@@ -171,8 +171,9 @@ impl<'a> AuditReport<'a> {
         });
         let mut blocks = vec![text(
             "Each probe is a classifier that sees only one aspect of a row. Chance is 0.5. Long \
-             functions have more of everything, so the figure within bands of length is the one that \
-             shows a shortcut of its own. A probe needs ten distinct rows of each class.",
+             functions have more of everything, so the figure within bands of length is the one \
+             that shows a shortcut of its own. A probe needs ten distinct rows of each \
+             class.",
         )];
         if !probes.is_empty() {
             let plot = Plot::largest("ROC-AUC within bands of length", bars.collect(), 3);
@@ -214,8 +215,8 @@ fn introduction(Results { study, rows_without_group, .. }: &Results) -> String {
         text += &format!(" No {field} is known for {rows}, so related ones among them may cross.");
     }
     if study.protocols.len() > 1 {
-        text += " For comparison, the second protocol splits all rows at random, as many papers do, \
-                 which lets any copies and related functions cross.";
+        text += " For comparison, the second protocol splits all rows at random, as many papers \
+                 do, which lets any copies and related functions cross.";
     }
     text
 }

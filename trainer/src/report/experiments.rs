@@ -116,8 +116,8 @@ fn how_models_were_tested(study: &Study) -> String {
     let mut text = match &*study.folds_taken_on_trust {
         [] => format!("Every model was tested on the same folds, those of \"{}\".", protocol.name),
         names => format!(
-            "Every model is measured on the folds of \"{}\". The predictions of {} do not say which \
-             folds they were made on, so that is taken on trust.",
+            "Every model is measured on the folds of \"{}\". The predictions of {} do not say \
+             which folds they were made on, so that is taken on trust.",
             protocol.name,
             names.join(", ")
         ),
