@@ -1,10 +1,14 @@
-use crate::options::{ColumnOptions, RecipeOptions, list};
-use crate::terminal::{counted, note, percent};
+use crate::options::{ColumnOptions, ModelOption, RecipeOptions, list};
+use crate::terminal::{counted, note, percent, progress_bar};
 use anyhow::{Context, Result};
+use std::fmt::Display;
 use std::path::PathBuf;
-use vulngate_core::Model;
 use vulngate_host::output::{Kind, check_output, write_atomically};
-use vulngate_trainer::fit::{Partition, fit};
+use vulngate_scan::OwnedModel;
+use vulngate_trainer::evaluation::{Comparison, Metrics, Rival};
+use vulngate_trainer::fit::{Partition, fit, tune};
+
+const BUILTIN: &str = "builtin";
 
 #[derive(clap::Args)]
 pub struct Train {
@@ -14,6 +18,9 @@ pub struct Train {
     /// Other labelled functions, to calibrate on and pick the threshold [default: a sixth of DATA]
     #[arg(long, value_name = "FILE")]
     valid: Vec<PathBuf>,
+    /// Adapt this model, or `builtin`, instead of starting afresh
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["recipe", "size"])]
+    from: Option<PathBuf>,
     /// Where to write the model
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -25,36 +32,76 @@ pub struct Train {
 
 impl Train {
     pub fn run(self) -> Result<()> {
-        let cannot_write = || format!("cannot write {}", self.out.display());
         let inputs = [&*self.data, &self.valid].concat();
-        check_output(&self.out, Kind::MODEL, &inputs)?;
+        let start_file = self.from.clone().filter(|path| path.as_os_str() != BUILTIN);
+        check_output(&self.out, Kind::MODEL, [&*inputs, start_file.as_slice()].concat())?;
+        let builtin = OwnedModel::builtin()?;
+        let start_file =
+            start_file.map(|path| ModelOption { model: Some(path) }.load()).transpose()?;
+        let start = self.from.as_ref().map(|_| start_file.as_ref().unwrap_or(&builtin));
 
-        let (training, validation) =
-            (self.columns.read(&self.data)?, self.columns.read(&self.valid)?);
-        let (recipe, validation) = (self.recipe.recipe(), validation.examples());
-        let validation = (!self.valid.is_empty()).then_some(&*validation);
-        let partition = Partition::new(&training.examples(), validation, recipe.seed)
-            .with_context(|| list(&inputs))?;
-        if partition.leaked() > 0 {
-            note(format!(
-                "left out {} that training also has",
-                counted(partition.leaked(), "validation row")
-            ));
-        }
-        if partition.is_held_out() {
-            note(format!(
-                "held out {} for calibration",
-                counted(partition.validation().len(), "training row")
-            ));
-        }
-        let model = fit(&partition, &recipe, &crate::terminal::progress_bar())?.bytes;
-        write_atomically(&self.out, |out| out.write_all(&model)).with_context(cannot_write)?;
-        let threshold = percent(Model::from_bytes(&model)?.threshold().probability());
-        note(format!(
-            "wrote {}: {}, flags from {threshold}",
-            self.out.display(),
-            counted(model.len(), "byte")
-        ));
+        let training = self.columns.read(&self.data)?;
+        let validation = self.columns.read(&self.valid)?;
+        let recipe = self.recipe.recipe();
+        let partition = match self.valid.is_empty() {
+            true => Partition::holding_out(&training.rows, recipe.seed),
+            false => {
+                Partition::new(&training.examples(), Some(&validation.examples()), recipe.seed)
+            }
+        };
+        let partition = partition.with_context(|| list(&inputs))?;
+        describe(&partition);
+
+        let bytes = match start {
+            None => fit(&partition, &recipe, &progress_bar())?.bytes,
+            Some(start) => {
+                let tuned = tune(start.indexed().model(), &partition, &recipe, &progress_bar())?;
+                if !tuned.has_new_weights {
+                    note("training brought no clear gain: the model is only recalibrated");
+                }
+                tuned.bytes
+            }
+        };
+        write_atomically(&self.out, |out| out.write_all(&bytes))
+            .with_context(|| format!("cannot write {}", self.out.display()))?;
+        let size = counted(bytes.len(), "byte");
+        let model = OwnedModel::from_bytes(bytes)?;
+        let threshold = percent(model.indexed().model().threshold().probability());
+        note(format!("wrote {}: {size}, flags from {threshold}", self.out.display()));
+
+        let mut others = vec![(Rival::Builtin, builtin.indexed())];
+        others.extend(start_file.as_ref().map(|start| (Rival::Start, start.indexed())));
+        compare(&Comparison::of(model.indexed(), &others, partition.validation()), &partition);
         Ok(())
+    }
+}
+
+fn describe(partition: &Partition<'_>) {
+    if partition.leaked() > 0 {
+        let rows = counted(partition.leaked(), "validation row");
+        note(format!("left out {rows} that training also has"));
+    }
+    if partition.is_held_out() {
+        let rows = counted(partition.validation().len(), "training row");
+        note(format!("held out {rows} for calibration"));
+    }
+}
+
+fn compare(comparison: &Comparison, partition: &Partition<'_>) {
+    let rows = counted(partition.validation().len(), "validation row");
+    let vulnerable = partition.validation().iter().filter(|row| row.vulnerable).count();
+    note(format!("on the {rows} ({vulnerable} vulnerable), which also guided the training:"));
+    note(format!("  {:20}PR-AUC  ROC-AUC", ""));
+    let show = |name: &dyn Display, figures: &Metrics| {
+        note(format!("  {name:20}{:<8.3}{:.3}", figures.pr_auc, figures.roc_auc));
+    };
+    show(&"this model", &comparison.model);
+    comparison.rivals.iter().for_each(|(rival, figures)| show(rival, figures));
+    for (rival, figures) in comparison.losses() {
+        let advice = match rival {
+            Rival::Builtin => ": use that, or adapt it with --from builtin",
+            Rival::Length | Rival::Start => "",
+        };
+        note(format!("this model is worse than {rival} in {}{advice}", figures.join(" and ")));
     }
 }

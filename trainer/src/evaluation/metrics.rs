@@ -1,5 +1,6 @@
 //! Quality figures, defined as scikit-learn defines them where it does.
 
+use super::calibrate::{Calibration, probability};
 use serde::Serialize;
 
 /// Equal-width bins of probability, for the calibration error.
@@ -21,14 +22,25 @@ pub struct Prediction {
 }
 
 impl Prediction {
+    /// The surprise at the truth, in nats.
+    pub(crate) fn log_loss(&self) -> f64 {
+        let right = if self.vulnerable { self.probability } else { 1.0 - self.probability };
+        -libm::log(right.max(f64::EPSILON))
+    }
+
     /// A prediction that is ranked by its logit.
     pub(crate) fn from_logit(logit: f64, flagged: bool, vulnerable: bool) -> Self {
-        Self {
-            score: logit,
-            probability: super::calibrate::probability(logit),
-            flagged,
-            vulnerable,
-        }
+        Self { score: logit, probability: probability(logit), flagged, vulnerable }
+    }
+}
+
+impl Calibration {
+    /// The predictions of some scores, calibrated on their own labels. None is flagged.
+    pub(crate) fn own_predictions(scores: &[f64], labels: &[bool]) -> Vec<Prediction> {
+        let calibration = Self::fit(scores, labels);
+        let predict =
+            |(&score, &label)| Prediction::from_logit(calibration.apply(score), false, label);
+        scores.iter().zip(labels).map(predict).collect()
     }
 }
 
@@ -124,10 +136,10 @@ pub(crate) struct Ranking(Vec<Ranked>);
 
 impl Ranking {
     pub(crate) fn new(predictions: &[Prediction]) -> Self {
-        let rank = |(row, &prediction): (usize, &Prediction)| {
-            let Prediction { probability: p, vulnerable, .. } = prediction;
-            let right = if vulnerable { p } else { 1.0 - p };
-            Ranked { row, prediction, log_loss: -libm::log(right.max(f64::EPSILON)) }
+        let rank = |(row, &prediction): (usize, &Prediction)| Ranked {
+            row,
+            prediction,
+            log_loss: prediction.log_loss(),
         };
         let mut rows: Vec<_> = predictions.iter().enumerate().map(rank).collect();
         rows.sort_by(|a, b| b.prediction.score.total_cmp(&a.prediction.score));

@@ -2,6 +2,7 @@
 
 mod bootstrap;
 pub(crate) mod calibrate;
+mod comparison;
 pub mod length;
 mod lines;
 pub(crate) mod metrics;
@@ -13,6 +14,7 @@ mod triage;
 pub(crate) use bootstrap::Bootstrap;
 pub use bootstrap::Interval;
 pub use calibrate::Calibration;
+pub use comparison::{Comparison, Rival};
 pub use lines::LineAccuracy;
 pub use metrics::{Metrics, Prediction};
 pub use threshold::ThresholdRule;
@@ -69,6 +71,16 @@ pub fn flag(predictions: &mut [Prediction], rule: ThresholdRule, known: &[Predic
     calibrate::probability(from)
 }
 
+/// Group numbers that keep together the rows of one commit, or else of one pair.
+pub(crate) fn revisions(rows: &[&Row]) -> Vec<usize> {
+    let groups = rows.iter().enumerate().map(|(at, row)| {
+        let commit = row.get(Field::Commit).map(|commit| (None, commit));
+        // Each file numbers its own pairs.
+        commit.or(row.get(Field::Pair).map(|pair| (Some(row.source), pair))).ok_or(at)
+    });
+    folds::group_by(groups)
+}
+
 /// One ranking's figures.
 #[derive(Clone, Debug, Serialize)]
 pub struct Figures {
@@ -113,12 +125,7 @@ impl Evaluation {
         threshold: Option<(ThresholdRule, &[Example<'_>])>,
     ) -> Self {
         let examples: Vec<_> = rows.iter().map(|row| row.example()).collect();
-        let groups = rows.iter().enumerate().map(|(at, row)| {
-            let commit = row.get(Field::Commit).map(|commit| (None, commit));
-            // Each file numbers its own pairs.
-            commit.or(row.get(Field::Pair).map(|pair| (Some(row.source), pair))).ok_or(at)
-        });
-        let bootstrap = Bootstrap::new(&folds::group_by(groups), RESAMPLES, 0);
+        let bootstrap = Bootstrap::new(&revisions(rows), RESAMPLES, 0);
         let all: Vec<_> = (0..rows.len()).collect();
         let measure = |predict: &dyn Fn(&[Example<'_>]) -> Vec<Prediction>| {
             let mut predictions = predict(&examples);

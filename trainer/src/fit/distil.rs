@@ -12,7 +12,7 @@ use super::network::initial;
 use super::partition::Partition;
 use super::recipe::{Recipe, Size};
 use crate::data::{Example, labels};
-use crate::evaluation::{Calibration, Metrics, Prediction};
+use crate::evaluation::{Calibration, Metrics};
 use crate::random;
 use rand::RngExt;
 use rayon::prelude::*;
@@ -55,6 +55,7 @@ pub(crate) fn train(
         pairs,
         loss: recipe.loss,
         steps: steps(TEACHING),
+        rate: 3e-3,
         weight_decay: 0.03,
         dropout: 0.3,
         teachers: &[],
@@ -97,12 +98,7 @@ fn best_stage(
         let teachers: Vec<_> = courses.iter().map(|stages| stages[stage].clone()).collect();
         let logits: Vec<f64> =
             inputs.par_iter().map(|input| mean_logit(&teachers, input).into()).collect();
-        let calibration = Calibration::fit(&logits, &labels);
-        let predictions = logits
-            .iter()
-            .zip(&labels)
-            .map(|(&logit, &label)| Prediction::from_logit(calibration.apply(logit), false, label));
-        (Metrics::of(&predictions.collect::<Vec<_>>()).nll, teachers)
+        (Metrics::of(&Calibration::own_predictions(&logits, &labels)).nll, teachers)
     });
     stages.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, teachers)| teachers).unwrap_or_default()
 }

@@ -4,28 +4,30 @@ mod counterfactual;
 mod distil;
 mod error;
 pub mod features;
+mod finish;
 pub(crate) mod logistic;
 mod network;
 mod partition;
 mod quantise;
 pub mod recipe;
+mod tune;
 
 pub use error::{FitError, Part};
 pub(crate) use partition::MIN_CLASS_ROWS;
 pub use partition::Partition;
 pub use recipe::Recipe;
+pub use tune::{Tuned, tune};
 
-use crate::data::fingerprint::checksum;
-use crate::data::{Example, labels};
-use crate::evaluation::{Calibration, length, score_all};
+use crate::data::labels;
+use crate::evaluation::Calibration;
 use features::Features;
+use finish::finish;
 use network::full_batch;
 use recipe::Optimiser;
 use std::sync::Arc;
-use vulngate_core::model::format::{Provenance, Rows};
-use vulngate_core::{IndexedModel, Model};
+use vulngate_core::Model;
 use vulngate_host::Progress;
-use vulngate_host::float::{Input, Network, to_real};
+use vulngate_host::float::{Input, Network};
 
 /// A fitted model.
 pub struct Fitted {
@@ -64,7 +66,6 @@ impl<'a> Prepared<'a> {
     /// Trains, rounds and calibrates a network. `recipe` must preprocess as the first one did.
     pub fn train(&self, recipe: &Recipe, progress: &Progress) -> Result<Fitted, FitError> {
         let training = self.partition.training();
-        let validation = self.partition.validation();
         let network = match recipe.optimiser {
             Optimiser::FullBatch => {
                 full_batch::train(&self.features, &self.inputs, &labels(training), recipe, progress)
@@ -73,36 +74,11 @@ impl<'a> Prepared<'a> {
                 distil::train(&self.features, &self.inputs, self.partition, recipe, progress)
             }
         }?;
-        let encode =
-            |verdict, provenance| quantise::encode(&self.features, &network, verdict, provenance);
-        // The calibration and the threshold come from the integer core, as its users will run it.
-        let logits = |calibration| {
-            let bytes = encode((calibration, 0), Provenance::default())?;
-            let scores = score_all(&IndexedModel::new(Model::from_bytes(&bytes)?), validation);
-            Ok::<Vec<i32>, FitError>(scores.iter().map(|score| score.logit.0).collect())
-        };
-        let raw: Vec<_> = logits(Calibration::NONE)?.into_iter().map(to_real).collect();
-        let calibration = Calibration::fit(&raw, &labels(validation));
-        let calibrated: Vec<_> = logits(calibration)?.into_iter().map(to_real).collect();
-        let threshold = recipe.threshold.choose(&calibrated, &labels(validation));
-        let threshold = (threshold / to_real(1)).ceil() as i32;
-        let (description, checksums) =
-            (recipe.describe(), [checksum(training), checksum(validation)]);
-        let provenance = Provenance {
-            recipe: description.as_bytes(),
-            seed: recipe.seed,
-            training: rows(training, &checksums[0]),
-            validation: rows(validation, &checksums[1]),
-            length_baseline: length::fit(validation, recipe.threshold),
-        };
-        let bytes = encode((calibration, threshold), provenance)?;
+        let rounded = quantise::encode(&self.features, &network)?;
+        let (bytes, calibration) =
+            finish(&Model::from_bytes(&rounded)?, self.partition, recipe, &recipe.describe())?;
         Ok(Fitted { bytes, network, calibration })
     }
-}
-
-fn rows<'a>(examples: &[Example<'_>], checksum: &'a [u8]) -> Rows<'a> {
-    let vulnerable = examples.iter().filter(|example| example.vulnerable).count() as u32;
-    Rows { total: examples.len() as u32, vulnerable, checksum }
 }
 
 /// Fits a model. The same rows and recipe give the same bytes at any thread count.

@@ -2,7 +2,8 @@
 
 use super::error::{FitError, Part};
 use crate::data::fingerprint::fingerprints;
-use crate::data::{Example, folds, labels};
+use crate::data::{Example, Row, folds, labels};
+use crate::evaluation::revisions;
 use crate::random;
 use rustc_hash::FxHashSet;
 
@@ -53,6 +54,19 @@ impl<'a> Partition<'a> {
             }
         }
         Ok(Self { leaked, ..Self::hold_out(training, &folds::group_by(prints), seed)? })
+    }
+
+    /// Holds out a part of `rows`, as [`Self::new`] does, but keeps each commit or pair whole if they
+    /// are small enough. A function's fix among the training rows would tell against it.
+    pub fn holding_out(rows: &'a [Row], seed: u64) -> Result<Self, FitError> {
+        let examples: Vec<_> = rows.iter().map(Row::example).collect();
+        check_classes(&examples, Part::Training, MIN_CLASS_ROWS)?;
+        let groups = revisions(&rows.iter().collect::<Vec<_>>());
+        let mut sizes = vec![0; rows.len()];
+        groups.iter().for_each(|&group| sizes[group] += 1);
+        let are_small = sizes.iter().all(|size| size * 2 * HOLD_OUT_PARTS <= rows.len());
+        let by_groups = are_small.then(|| Self::by_groups(&examples, &groups, seed).ok());
+        by_groups.flatten().map_or_else(|| Self::new(&examples, None, seed), Ok)
     }
 
     /// Holds out a part of `rows`, keeping each group whole. A copy goes where its original does.

@@ -1,24 +1,16 @@
 //! Rounds a fitted network to the model file's integers.
 
-use crate::evaluation::Calibration;
 use crate::fit::FitError;
-use crate::fit::features::{Features, Vocabulary};
-use vulngate_core::WIDTH;
-use vulngate_core::model::format::{
-    Contents, Head, MAX_BYTES, Provenance, StructureBranch, TermBranch,
-};
+use crate::fit::features::{Features, IDF_ONE, Vocabulary};
+use vulngate_core::model::format::{Contents, Head, MAX_BYTES, StructureBranch, TermBranch};
 use vulngate_core::model::vocabulary::{BUCKETS, FILTER_BYTES, Probe};
 use vulngate_core::model::{HeadWeights, Scalars};
 use vulngate_core::text::PADDING;
+use vulngate_core::{ONE, WIDTH};
 use vulngate_host::float::{Network, Vector, rows, to_fixed};
 
-/// A model file, with the calibration and a threshold in units of 2^-16.
-pub(crate) fn encode(
-    features: &Features,
-    network: &Network,
-    (calibration, threshold): (Calibration, i32),
-    provenance: Provenance<'_>,
-) -> Result<Vec<u8>, FitError> {
+/// A model file that is not calibrated yet.
+pub(super) fn encode(features: &Features, network: &Network) -> Result<Vec<u8>, FitError> {
     if network.weights.as_flattened().iter().any(|weight| !weight.is_finite()) {
         return Err(FitError::Numeric);
     }
@@ -41,11 +33,9 @@ pub(crate) fn encode(
             |at| if network.branches[at] { biases[at] } else { i32::MIN },
         ),
         output_bias: biases[rows::OUTPUT_BIAS],
-        slope: to_fixed(calibration.slope),
-        offset: to_fixed(calibration.offset),
-        threshold,
+        slope: ONE,
+        ..Scalars::default()
     };
-    let mut recorded = [0; 256];
     let contents = Contents {
         text_mode: features.extractor.mode as u8,
         logarithmic: features.extractor.logarithmic,
@@ -62,7 +52,7 @@ pub(crate) fn encode(
             bias: &bias,
         },
         head: Head { weights: &weights, shift, scalars: &scalars.bytes().collect::<Vec<_>>() },
-        provenance: provenance.encode(&mut recorded).ok_or(FitError::TooLarge)?,
+        provenance: &[],
     };
     contents.encode(&mut [0; MAX_BYTES]).map(Vec::from).ok_or(FitError::TooLarge)
 }
@@ -114,7 +104,7 @@ impl TermTables {
         let gain = |row: &Vector| (largest(row) / 127.0 / gain_step).ceil().max(1.0) as u8;
         let first_term =
             |at| vocabulary.terms.partition_point(|term| probe(term).bucket_number() < at) as u16;
-        let idf = vocabulary.idf.iter().map(|idf| (idf * 4096.0).round() as u16);
+        let idf = vocabulary.idf.iter().map(|idf| (idf * IDF_ONE).round() as u16);
         let rows = projection
             .iter()
             .map(|row| round_row(row, f64::from(gain(row)) * gain_step, network.width));

@@ -1,13 +1,14 @@
 use crate::{examples, fitted, surrogate};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
-use vulngate_core::{IndexedModel, Model};
+use vulngate_core::{BUILTIN_MODEL, IndexedModel, Model};
 use vulngate_host::Step;
 use vulngate_host::float::to_real;
 use vulngate_scan::explain::Explainer;
+use vulngate_trainer::data::{Field, Row};
 use vulngate_trainer::evaluation::{Metrics, predict};
 use vulngate_trainer::fit::recipe::Size;
-use vulngate_trainer::fit::{FitError, Partition, Prepared, fit};
+use vulngate_trainer::fit::{FitError, Partition, Prepared, fit, tune};
 use vulngate_trainer::study::diagnostics::Rounding;
 use vulngate_trainer::{Progress, Recipe};
 
@@ -97,6 +98,52 @@ fn a_fit_gives_up_in_whichever_stage_it_is_stopped() {
         assert!(matches!(fit(&partition, &recipe, &progress), Err(FitError::Stopped)), "{stage}");
         assert_eq!(steps_after.load(Ordering::Relaxed), 0, "{stage}");
     }
+}
+
+#[test]
+fn tuning_learns_what_is_there_and_keeps_the_size() {
+    let (rows, unseen) = (surrogate(600, 1), surrogate(300, 2));
+    let partition = Partition::new(&examples(&rows), None, 1).unwrap();
+    for start in [BUILTIN_MODEL, include_bytes!("../../../core/tests/golden/v1-paper.vgm")] {
+        let start = Model::from_bytes(start).unwrap();
+        let tuned = tune(&start, &partition, &Recipe::default(), &Progress::hidden()).unwrap();
+        let model = Model::from_bytes(&tuned.bytes).unwrap();
+        assert!(tuned.has_new_weights);
+        assert_eq!(model.contents().width(), start.contents().width());
+        let [before, after] = [start, model]
+            .map(|model| Metrics::of(&predict(&IndexedModel::new(model), &examples(&unseen))));
+        assert!(after.pr_auc > before.pr_auc + 0.1, "{before:?} {after:?}");
+    }
+}
+
+#[test]
+fn tuning_on_senseless_labels_only_recalibrates() {
+    let mut rows = surrogate(900, 1);
+    rows.iter_mut().enumerate().for_each(|(at, row)| row.vulnerable = at % 3 == 0);
+    let partition = Partition::new(&examples(&rows), None, 1).unwrap();
+    let start = Model::builtin().unwrap();
+    let tuned = tune(&start, &partition, &Recipe::default(), &Progress::hidden()).unwrap();
+    let model = IndexedModel::new(Model::from_bytes(&tuned.bytes).unwrap());
+    assert!(!tuned.has_new_weights);
+    assert_eq!(model.model().contents().words.rows, start.contents().words.rows);
+    let predictions = predict(&model, &examples(&rows));
+    let mean = predictions.iter().map(|prediction| prediction.probability).sum::<f64>() / 900.0;
+    assert!((mean - 1.0 / 3.0).abs() < 0.03, "{mean}");
+}
+
+#[test]
+fn a_function_and_its_fix_are_held_out_together() {
+    let row = |at: usize| Row {
+        code: format!("int f{}(void) {{ return {}; }}", at / 2, at % 2).into_bytes().into(),
+        vulnerable: at.is_multiple_of(2),
+        metadata: vec![(Field::Pair, (at / 2).to_string().into())],
+        ..Row::default()
+    };
+    let rows: Vec<_> = (0..120).map(row).collect();
+    let partition = Partition::holding_out(&rows, 1).unwrap();
+    let name = |code: &[u8]| code[..code.len() - 4].to_vec();
+    assert_eq!(partition.validation().len(), 20);
+    assert!(partition.validation().chunks(2).all(|pair| name(pair[0].code) == name(pair[1].code)));
 }
 
 #[test]

@@ -10,14 +10,17 @@ use crate::fit::error::{FitError, check_stop};
 use crate::fit::recipe::Recipe;
 use crate::fit::recipe::Selection;
 use rayon::prelude::*;
-use vulngate_core::model::HeadWeights;
 use vulngate_core::model::vocabulary::{BUCKETS, FILTER_BYTES, Probe};
+use vulngate_core::model::{HeadWeights, u16s};
 use vulngate_core::text::{Reader, TextMode};
-use vulngate_core::{Count, Counter, TERMS, TermIndex};
+use vulngate_core::{Count, Counter, Model, TERMS, TermIndex};
 use vulngate_host::Progress;
 use vulngate_host::float::{Input, Sparse, Vector, frequency, normalise, structure};
 
 type Terms = Vec<Vec<u8>>;
+
+/// A stored IDF of 1.
+pub(super) const IDF_ONE: f32 = 4096.0;
 
 /// One branch's terms and their weights.
 pub struct Vocabulary {
@@ -69,13 +72,8 @@ impl Features {
         };
         check_stop(progress)?;
         let terms = arrange(ranked, room_for_words(recipe));
-        let [words, characters] = terms.each_ref().map(|terms| terms.iter().map(Vec::as_slice));
-        let extractor = Extractor {
-            mode: recipe.text_mode,
-            logarithmic: recipe.logarithmic,
-            counts: recipe.counts.clone(),
-            index: TermIndex::new(words, characters),
-        };
+        let extractor =
+            Extractor::new(&terms, recipe.text_mode, recipe.logarithmic, recipe.counts.clone());
         progress.stage("weighing terms", 3);
         let mut inputs = extractor.extract(examples);
         check_stop(progress)?;
@@ -99,6 +97,33 @@ impl Features {
         Ok((features, inputs))
     }
 
+    /// A model's own terms and IDF, with the counts scaled to `examples`, and their inputs.
+    pub(super) fn stored(model: &Model<'_>, examples: &[Example<'_>]) -> (Self, Vec<Input>) {
+        let contents = model.contents();
+        let words = (0..contents.words.gains.len()).map(|at| contents.word_term(at).into());
+        let characters =
+            (0..contents.characters.gains.len()).map(|at| contents.character_term(at).into());
+        let terms = [words.collect(), characters.collect()];
+        let counts = model.counts().collect();
+        let extractor = Extractor::new(&terms, model.text_mode(), contents.logarithmic, counts);
+        let vocabulary = |terms, idf| Vocabulary {
+            terms,
+            idf: u16s(idf).map(|idf| f32::from(idf) / IDF_ONE).collect(),
+            singular_values: Vec::new(),
+            projection: Vec::new(),
+        };
+        let [words, characters] = terms;
+        let vocabularies = [
+            vocabulary(words, contents.words.idf),
+            vocabulary(characters, contents.characters.idf),
+        ];
+        let mut inputs = extractor.extract(examples);
+        let scales = fit_scales(inputs.iter().map(|input| &input.0[2]), extractor.counts.len());
+        let features = Self { vocabularies, scales, extractor };
+        inputs.par_iter_mut().for_each(|input| features.weigh(input));
+        (features, inputs)
+    }
+
     /// The inputs of any functions. Their labels are not read.
     pub fn transform(&self, examples: &[Example<'_>]) -> Vec<Input> {
         let mut inputs = self.extractor.extract(examples);
@@ -117,6 +142,11 @@ impl Features {
 }
 
 impl Extractor {
+    fn new(terms: &[Terms; 2], mode: TextMode, logarithmic: bool, counts: Vec<Count>) -> Self {
+        let [words, characters] = terms.each_ref().map(|terms| terms.iter().map(Vec::as_slice));
+        Self { mode, logarithmic, counts, index: TermIndex::new(words, characters) }
+    }
+
     fn extract(&self, examples: &[Example<'_>]) -> Vec<Input> {
         let reader = || Box::new(Reader::new(self.mode, self.index.counter()));
         let inputs = examples.par_iter().map_init(reader, |reader, example| {

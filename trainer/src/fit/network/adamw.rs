@@ -11,7 +11,6 @@ use vulngate_core::WIDTH;
 use vulngate_host::Progress;
 use vulngate_host::float::{Input, Network, Vector, rows};
 
-const RATE: f32 = 3e-3;
 pub(crate) const BATCH: usize = 256;
 /// Counterfactual pairs per batch, their weight against a row, and the gap in logits asked of them.
 const PAIRS: usize = 4;
@@ -35,6 +34,7 @@ pub(crate) struct Course<'a> {
     pub pairs: &'a [[Input; 2]],
     pub loss: Loss,
     pub steps: usize,
+    pub rate: f32,
     pub weight_decay: f32,
     /// The share of terms left out of each row.
     pub dropout: f32,
@@ -60,7 +60,7 @@ impl Course<'_> {
         progress: &Progress,
     ) -> Result<Vec<Network>, FitError> {
         let mut stages = Vec::new();
-        let mut optimiser = Optimiser::new(&network, self.weight_decay);
+        let mut optimiser = Optimiser::new(&network, self.rate, self.weight_decay);
         let mut order = Vec::new();
         let mut gradient = vec![[0.0; WIDTH]; rows::ALL];
         for step in 1..=self.steps {
@@ -145,13 +145,14 @@ struct Optimiser {
     mean: Vec<Vector>,
     square: Vec<Vector>,
     average: Vec<Vector>,
+    rate: f32,
     decay: f32,
 }
 
 impl Optimiser {
-    fn new(network: &Network, decay: f32) -> Self {
+    fn new(network: &Network, rate: f32, decay: f32) -> Self {
         let zeros = vec![[0.0; WIDTH]; rows::ALL];
-        Self { mean: zeros.clone(), square: zeros, average: network.weights.clone(), decay }
+        Self { mean: zeros.clone(), square: zeros, average: network.weights.clone(), rate, decay }
     }
 }
 
@@ -171,7 +172,7 @@ fn update(optimiser: &mut Optimiser, weights: &mut [Vector], gradient: &[Vector]
             mean[at] = 0.9 * mean[at] + 0.1 * slopes[at] + 1e-30;
             square[at] = 0.999 * square[at] + 0.001 * slopes[at] * slopes[at] + 1e-30;
             let direction = mean[at] * mean_scale / ((square[at] * square_scale).sqrt() + 1e-8);
-            weights[at] -= RATE * (direction + decay * weights[at]);
+            weights[at] -= optimiser.rate * (direction + decay * weights[at]);
             average[at] = keep * average[at] + (1.0 - keep) * weights[at];
         }
     }
