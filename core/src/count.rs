@@ -131,9 +131,14 @@ impl Tally {
     /// The value of one count.
     #[inline]
     pub fn get(&self, count: Count) -> u32 {
-        match self.tokens.get((count as usize).wrapping_sub(RAW_COUNTS)) {
+        self.of_id(count as u8)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_id(&self, id: u8) -> u32 {
+        match self.tokens.get(usize::from(id).wrapping_sub(RAW_COUNTS)) {
             Some(&value) => value.into(),
-            None => self.raw.get(count as usize).copied().unwrap_or(0),
+            None => self.raw.get(usize::from(id)).copied().unwrap_or(0),
         }
     }
 

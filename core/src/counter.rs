@@ -1,6 +1,6 @@
 //! Counts a model's terms in the two streams.
 
-use crate::model::format::Contents;
+use crate::model::tables::{Tables, Terms};
 use crate::model::vocabulary::{
     Buckets, FILTER_BYTES, MAX_WORD_TERM, Probe, Window, extend_word, join_words,
 };
@@ -22,7 +22,7 @@ const RING: usize = (MAX_WORD_TERM + 1).next_power_of_two();
 #[repr(C)]
 pub struct TableCounter<'m> {
     /// `None` only while it is being put in its place.
-    contents: Option<&'m Contents<'m>>,
+    tables: Option<&'m Tables<'m>>,
     /// The last four bytes of the character stream, the newest lowest, each inverted so that zero
     /// is the padding that lies before the stream.
     window: u32,
@@ -46,22 +46,24 @@ impl<'m> TableCounter<'m> {
     /// A counter of the terms of `model`.
     #[inline(always)]
     pub fn new(model: &'m Model<'m>) -> Self {
-        let mut counter = Self::blank();
+        let mut counter = Self::blank()();
         counter.attach(model);
         counter
     }
 
     #[inline(always)]
     pub(crate) fn attach(&mut self, model: &'m Model<'m>) {
-        self.contents = Some(&model.contents);
+        self.tables = Some(&model.tables);
     }
 
-    /// All zeros and no padding, which the compiler writes in place. Any other value it would build on the stack
-    /// and copy, and a device's stack has no room for that.
+    /// Makes all zeros and no padding, which the compiler writes in place. Any other value it would
+    /// build on the stack and copy, and a device's stack has no room for that. So would a function
+    /// item, whose call is not always inlined.
     #[inline(always)]
-    pub(crate) fn blank() -> Self {
-        Self {
-            contents: None,
+    pub(crate) fn blank() -> impl FnOnce() -> Self {
+        #[inline(always)]
+        || Self {
+            tables: None,
             window: 0,
             end: 0,
             current: Word::default(),
@@ -72,27 +74,24 @@ impl<'m> TableCounter<'m> {
     }
 
     #[inline(never)]
-    fn count_characters(&mut self, mut text: &[u8]) -> Option<()> {
-        let contents = self.contents?;
-        let filter = contents.characters.filter.first_chunk()?;
-        let buckets = contents.characters.buckets.first_chunk()?;
-        let mut grams =
-            Grams { buckets, text: contents.character_text, counts: &mut self.counts[1] };
+    fn count_characters(&mut self, text: &[u8]) -> Option<()> {
+        let tables = self.tables?;
+        let Terms { filter, buckets, text: start, .. } = tables.terms[1];
+        let mut grams = Grams { buckets, text: tables.at(start), counts: &mut self.counts[1] };
         let mut window = Window::of(!self.window);
-        loop {
-            let left;
-            (left, window) = skip_misses(text, window, filter);
-            let Some([byte, rest @ ..]) = text.get(text.len().wrapping_sub(left)..) else { break };
-            let oldest = (window.bytes() >> 24) as u8;
-            window = window.then(*byte);
-            text = rest;
+        let mut rest = text.iter();
+        while next_candidate(&mut rest, &mut window, filter) {
             let [short, long] = window.probes();
             let bytes = window.bytes();
             if short.passes(filter) {
-                grams.count(short, PADDING, bytes | u32::from(PADDING) << 24);
+                grams.count(short, bytes | u32::from(PADDING) << 24, || PADDING);
             }
             if long.passes(filter) && (bytes >> 24) as u8 != PADDING {
-                grams.count(long, oldest, bytes);
+                let end = text.len() - rest.len();
+                let earlier = || (!self.window).wrapping_shr(32 - 8 * end as u32) as u8;
+                grams.count(long, bytes, || {
+                    text.get(end.wrapping_sub(5)).copied().unwrap_or_else(earlier)
+                });
             }
         }
         self.window = !window.bytes();
@@ -110,7 +109,7 @@ impl<'m> TableCounter<'m> {
     /// Counts the word that has this hash and ends at the offset `end`, and the pair that it ends.
     #[inline(never)]
     fn end_word(&mut self, hash: u32, end: usize) -> Option<()> {
-        let filter = self.contents?.words.filter.first_chunk()?;
+        let filter = self.tables?.terms[0].filter;
         let single = Probe::of(hash);
         let pair = Probe::of(join_words(self.previous.hash, hash));
         self.end = end;
@@ -130,19 +129,17 @@ impl<'m> TableCounter<'m> {
     /// Counts the term that equals the word stream from the offset `start` on.
     #[inline(never)]
     fn confirm_word(&mut self, probe: Probe, start: usize) -> Option<()> {
-        let contents = self.contents?;
+        let tables = self.tables?;
         let len = self.end.wrapping_sub(start);
-        let bucket = probe.bucket(contents.words.buckets.first_chunk()?);
-        let (first, ends) =
-            contents.word_starts.as_chunks().0.get(bucket.start..)?.split_first()?;
-        let mut from = usize::from(u16::from_le_bytes(*first));
-        for (term, to) in bucket.zip(ends) {
-            let to = usize::from(u16::from_le_bytes(*to));
-            if to.wrapping_sub(from) == len && self.holds(contents.word_text.get(from..to)?, start)
+        let words = &tables.terms[0];
+        for term in probe.bucket(words.buckets) {
+            let &[a, b, c, d] = tables.bytes_at(tables.word_starts, 2 * term, 4)? else { break };
+            let from = usize::from(u16::from_le_bytes([a, b]));
+            if from.wrapping_add(len) == usize::from(u16::from_le_bytes([c, d]))
+                && self.holds(tables.bytes_at(words.text, from, len)?, start)
             {
                 return increment(&mut self.counts[0], term);
             }
-            from = to;
         }
         None
     }
@@ -178,21 +175,21 @@ impl Words for WordCursor<'_, '_> {
     }
 }
 
-/// Moves the window on to just before a byte that may end a term, and says how many bytes are left.
+/// Moves the window on until it may end a term. False if the text ends first.
 /// Kept apart so that its loop has the registers to itself.
 #[inline(never)]
-fn skip_misses(
-    mut text: &[u8],
-    mut window: Window,
+fn next_candidate(
+    rest: &mut core::slice::Iter<'_, u8>,
+    window: &mut Window,
     filter: &[u8; FILTER_BYTES],
-) -> (usize, Window) {
-    while let [byte, rest @ ..] = text
-        && !window.then(*byte).may_end_term(filter)
-    {
-        window = window.then(*byte);
-        text = rest;
-    }
-    (text.len(), window)
+) -> bool {
+    let (mut bytes, mut current) = (rest.clone(), *window);
+    let found = bytes.any(|&byte| {
+        current = current.then(byte);
+        current.may_end_term(filter)
+    });
+    (*rest, *window) = (bytes, current);
+    found
 }
 
 /// The character terms, and their counts.
@@ -203,24 +200,28 @@ struct Grams<'a> {
 }
 
 impl Grams<'_> {
-    /// Counts the terms that are these four bytes, with or without `oldest` before them.
+    /// Counts the terms that are these four bytes, with or without the `oldest` before them.
     #[inline(always)]
-    fn count(&mut self, probe: Probe, oldest: u8, bytes: u32) -> Option<()> {
+    fn count(&mut self, probe: Probe, bytes: u32, oldest: impl Fn() -> u8) -> Option<()> {
         let bucket = probe.bucket(self.buckets);
         let mut terms = self.text.get(5 * bucket.start..5 * bucket.end)?;
-        let mut term = bucket.start;
         while let [first, a, b, c, d, rest @ ..] = terms {
             if *d == bytes as u8
                 && u32::from_be_bytes([*a, *b, *c, *d]) == bytes
-                && (*first == oldest || *first == PADDING)
+                && (*first == PADDING || *first == oldest())
             {
-                increment(self.counts, term);
+                increment(self.counts, bucket.end - fifth(terms.len()));
             }
             terms = rest;
-            term += 1;
         }
         Some(())
     }
+}
+
+/// Of a multiple of five. A device has no divider.
+#[inline(always)]
+fn fifth(bytes: usize) -> usize {
+    (bytes as u32).wrapping_mul(0xcccc_cccd) as usize
 }
 
 #[inline(always)]

@@ -15,7 +15,7 @@ pub const ONE: i32 = 1 << 16;
 impl Logit {
     /// The probability with these log odds.
     pub fn probability(self) -> Fraction {
-        let [probability, _] = softmax([self.0, 0]);
+        let [probability, _] = softmax(&[self.0, 0]);
         probability
     }
 }
@@ -51,6 +51,8 @@ fn exp_negative(x: u32) -> u32 {
     ];
     if x >> FACTORS.len() != 0 {
         return 0;
+    } else if x == 0 {
+        return 1 << 15;
     }
     let mut product = 1u32 << 16;
     for (bit, &factor) in FACTORS.iter().enumerate() {
@@ -62,10 +64,10 @@ fn exp_negative(x: u32) -> u32 {
 }
 
 /// Shares that add up to one, from logits in units of 2^-16.
-pub(crate) fn softmax<const N: usize>(logits: [i32; N]) -> [Fraction; N] {
+pub(crate) fn softmax<const N: usize>(logits: &[i32; N]) -> [Fraction; N] {
     let (top, mut shares, mut total) =
         (logits.iter().fold(i32::MIN, |top, &logit| top.max(logit)), [Fraction(0); N], 0);
-    for (share, logit) in shares.iter_mut().zip(logits) {
+    for (share, &logit) in shares.iter_mut().zip(logits) {
         share.0 = exp_negative(top.abs_diff(logit));
         total += share.0;
     }
@@ -97,24 +99,31 @@ pub(crate) fn divide(value: u64, by: u32) -> u64 {
 
 /// A device has no divider, and the compiler's routines are large. `by` is below 2^31.
 fn long_division(value: u64, by: u32) -> u64 {
-    let (mut quotient, mut remainder) = (0, 0);
-    for mut bits in [(value >> 32) as u32, value as u32] {
-        // Whole bytes of the quotient that are zero take one step.
-        let mut steps = 32;
-        while steps > 0 && remainder >> 24 == 0 && (remainder << 8 | bits >> 24) < by {
-            (remainder, bits) = (remainder << 8 | bits >> 24, bits << 8);
-            steps -= 8;
-        }
-        for _ in 0..steps {
-            // The quotient moves in from the right as the dividend moves out.
-            (remainder, bits) = (remainder << 1 | bits >> 31, bits << 1);
-            if remainder >= by {
-                (remainder, bits) = (remainder - by, bits | 1);
-            }
-        }
-        quotient = quotient << 32 | u64::from(bits);
+    if by == 0 {
+        return 0;
     }
-    if by == 0 { 0 } else { quotient }
+    let (high, remainder) = divide_word(0, (value >> 32) as u32, by);
+    let (low, _) = divide_word(remainder, value as u32, by);
+    u64::from(high) << 32 | u64::from(low)
+}
+
+/// The quotient and the remainder of the two words. `remainder`, the upper one, is below `by`.
+#[inline(never)]
+fn divide_word(mut remainder: u32, mut bits: u32, by: u32) -> (u32, u32) {
+    let mut steps = 32u32;
+    // Leading bytes of the quotient that are zero take one step each.
+    while steps != 0 && remainder >> 24 == 0 && (remainder << 8 | bits >> 24) < by {
+        (remainder, bits) = (remainder << 8 | bits >> 24, bits << 8);
+        steps -= 8;
+    }
+    for _ in 0..steps {
+        // The quotient moves in from the right as the dividend moves out.
+        (remainder, bits) = (remainder << 1 | bits >> 31, bits << 1);
+        if remainder >= by {
+            (remainder, bits) = (remainder - by, bits | 1);
+        }
+    }
+    (bits, remainder)
 }
 
 /// Rounded down. `value` is below 2^56.
@@ -168,7 +177,7 @@ mod tests {
 
     #[test]
     fn softmax_survives_the_widest_logits() {
-        assert_eq!(softmax([i32::MIN, i32::MAX, 0]).map(|share| share.0), [0, 65536, 0]);
-        assert_eq!(softmax([i32::MIN; 2]).map(|share| share.0), [32768; 2]);
+        assert_eq!(softmax(&[i32::MIN, i32::MAX, 0]).map(|share| share.0), [0, 65536, 0]);
+        assert_eq!(softmax(&[i32::MIN; 2]).map(|share| share.0), [32768; 2]);
     }
 }

@@ -1,10 +1,10 @@
 //! From counts to a score: TF-IDF, the three projections, the gate and the output, in integers.
 
 use crate::fixed::{divide, ln, rescale, softmax, square_root};
-use crate::model::format::TermBranch;
-use crate::model::weights::entries;
-use crate::model::{Branch, i32s};
-use crate::{Fraction, Logit, Model, TERMS, Tally, TermCounts, WIDTH};
+use crate::model::tables::{Start, Tables, Terms};
+use crate::model::weights::{entries, i32_at};
+use crate::model::{Branch, HeadWeights, Scalars};
+use crate::{Count, Fraction, Logit, Model, TERMS, Tally, TermCounts, WIDTH};
 
 /// What a model makes of one function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,32 +19,8 @@ pub struct Score {
     pub gates: [Fraction; 3],
 }
 
-/// How many of a branch's outputs are worked out together. A device has no stack for more, and
-/// takes a wider model in two passes.
-const LANES: usize = if cfg!(feature = "std") { WIDTH } else { 16 };
-
-/// Outputs of one branch, in units of 2^-16.
-type Projection = [i32; LANES];
-
-/// The outputs that one pass works out: from `first` on, of a projection that is `width` wide.
-#[derive(Clone, Copy)]
-struct Pass {
-    width: usize,
-    first: usize,
-}
-
-impl Pass {
-    /// Its part of a row, and whatever the row has after that.
-    #[inline(always)]
-    fn row(self, rows: &[u8], at: usize) -> Option<&[u8]> {
-        entries(rows, at, self.width)?.get(self.first..)
-    }
-
-    #[inline(always)]
-    fn biases(self, table: &[u8]) -> impl Iterator<Item = i32> {
-        i32s(table.get(4 * self.first..).unwrap_or_default())
-    }
-}
+/// Structural weights that add up to no more keep the sums of their rows below 2^31.
+const WEIGHTS_LIMIT: u64 = (1 << 24) - 1;
 
 /// What the branches have added to the three gates' logits, and each branch's own logit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,73 +31,84 @@ struct Fusion {
 }
 
 impl Model<'_> {
-    /// Scores a function from its counts. One branch at a time keeps a device's stack small.
+    /// Scores a function from its counts.
     #[inline]
     pub fn judge(&self, terms: &TermCounts, tally: &Tally) -> Score {
         let mut fusion = Fusion::default();
-        self.add_branches(terms, tally, &mut fusion);
-        self.fuse(&fusion)
+        let tables = &self.tables;
+        // A host has room for a copy of the loops for each width, which fill its vectors. A device
+        // saves stack on a small model.
+        match tables.width {
+            4 => tables.add_branches::<4>(terms, tally, &mut fusion),
+            #[cfg(feature = "std")]
+            8 => tables.add_branches::<8>(terms, tally, &mut fusion),
+            #[cfg(feature = "std")]
+            16 => tables.add_branches::<16>(terms, tally, &mut fusion),
+            _ => tables.add_branches::<WIDTH>(terms, tally, &mut fusion),
+        }
+        tables.fuse(&fusion)
     }
+}
 
+// A host inlines each step into vector code. A device keeps them apart, so that its stack holds
+// one at a time. Each `sums` has an entry for each of a branch's outputs.
+impl Tables<'_> {
     #[inline(never)]
-    fn add_branches(&self, terms: &TermCounts, tally: &Tally, fusion: &mut Fusion) {
-        let width = self.contents.width();
-        crate::vectorised(
-            #[inline(always)]
-            || match width {
-                // A host has room for a copy of the loops for each width, which fill its vectors.
-                #[cfg(feature = "std")]
-                WIDTH => self.add_branches_of(WIDTH, terms, tally, fusion),
-                #[cfg(feature = "std")]
-                16 => self.add_branches_of(16, terms, tally, fusion),
-                #[cfg(feature = "std")]
-                8 => self.add_branches_of(8, terms, tally, fusion),
-                #[cfg(feature = "std")]
-                4 => self.add_branches_of(4, terms, tally, fusion),
-                _ => self.add_branches_of(width, terms, tally, fusion),
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn add_branches_of(
+    fn add_branches<const ROOM: usize>(
         &self,
-        width: usize,
         terms: &TermCounts,
         tally: &Tally,
         fusion: &mut Fusion,
     ) {
-        for branch in Branch::ALL {
-            let mut pass = Pass { width, first: 0 };
-            while pass.first < width {
-                let mut sums = [0; LANES];
-                let at = branch as usize;
-                match (self.contents.terms(branch), terms.get(at), self.highest_idf.get(at)) {
-                    (Some(tables), Some(counts), Some(&highest_idf)) => {
-                        self.project_terms(tables, pass, highest_idf, counts, &mut sums);
+        crate::vectorised(
+            #[inline(always)]
+            || {
+                for &branch in &Branch::ALL {
+                    let mut sums = [0; ROOM];
+                    let width = if cfg!(feature = "std") { ROOM } else { self.width.into() };
+                    let Some(sums) = sums.get_mut(..width) else { return };
+                    if let Some((vocabulary, counts)) =
+                        self.terms(branch).zip(terms.get(branch as usize))
+                    {
+                        let squares = self.project_terms(vocabulary, counts, sums);
+                        self.scale(sums, normaliser(squares, vocabulary.scale), vocabulary.bias);
+                    } else {
+                        self.project_structure(tally, sums);
+                        self.scale(sums, 1 << 22, self.count_bias);
                     }
-                    _ => self.project_structure(pass, tally, &mut sums),
+                    self.add_branch(branch, sums, fusion);
                 }
-                self.add_branch(branch, pass.first, &sums, fusion);
-                pass.first += LANES;
-            }
+            },
+        );
+    }
+
+    /// Multiplies the sums by `factor`, which is in units of 2^-24, and adds their biases.
+    #[cfg_attr(feature = "std", inline(always))]
+    #[cfg_attr(not(feature = "std"), inline(never))]
+    fn scale(&self, sums: &mut [i32], factor: i64, biases: Start) {
+        let biases = self.at(biases).as_chunks().0.get(..sums.len());
+        for (sum, &bias) in sums.iter_mut().zip(biases.unwrap_or_default()) {
+            *sum = rescale(i64::from(*sum) * factor, 24, i32::from_le_bytes(bias));
         }
     }
 
-    /// Passes a branch's outputs, from `first` on, through the gate's and the output's weights.
+    /// Passes a branch's outputs, in units of 2^-16, through the gate's and the output's weights.
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
-    fn add_branch(&self, branch: Branch, first: usize, values: &Projection, fusion: &mut Fusion) {
+    fn add_branch(&self, branch: Branch, values: &[i32], fusion: &mut Fusion) {
         let Some(output) = fusion.outputs.get_mut(branch as usize) else { return };
-        let floor = if self.contents.rectified { 0 } else { i32::MIN };
-        for (&value, weights) in values.iter().zip(self.contents.head_weights_from(branch, first)) {
-            // In units of 2^-12, so that it usually fits 16 bits.
+        let floor = if self.rectified { 0 } else { i32::MIN };
+        let weights = HeadWeights::of(self.at(self.head_weights), branch, values.len());
+        for (&value, weights) in values.iter().zip(weights) {
+            // In units of 2^-12.
             let value = ((value.max(floor) >> 3) + 1) >> 1;
             if cfg!(feature = "std") || value != 0 {
-                for (sum, weight) in fusion.gating.iter_mut().zip(weights.gates) {
-                    *sum += wide_product(value, weight);
-                }
-                *output += wide_product(value, weights.output);
+                let weights = HeadWeights::from_bytes(weights);
+                let [first, second, third] = &mut fusion.gating;
+                add_product(first, value, weights.gates[0]);
+                add_product(second, value, weights.gates[1]);
+                add_product(third, value, weights.gates[2]);
+                add_product(output, value, weights.output);
             }
         }
     }
@@ -129,55 +116,57 @@ impl Model<'_> {
     /// The softmax gate, the output and the calibration.
     #[inline(never)]
     fn fuse(&self, fusion: &Fusion) -> Score {
-        let head = self.contents.head.scalars();
-        let shift = self.contents.head.shift.wrapping_sub(4);
-        let mut logits = [0; 3];
-        for ((logit, &sum), bias) in logits.iter_mut().zip(&fusion.gating).zip(head.gate_biases) {
-            *logit = rescale(sum, shift, bias);
+        let head = || Scalars::read(self.at(self.scalars));
+        let shift = self.shift.wrapping_sub(4);
+        let mut logits = head().gate_biases;
+        for (logit, &sum) in logits.iter_mut().zip(&fusion.gating) {
+            *logit = rescale(sum, shift, *logit);
         }
-        let gates = softmax(logits);
+        let gates = softmax(&logits);
         let mut fused = 0;
         for (gate, &sum) in gates.iter().zip(&fusion.outputs) {
             fused += i64::from(gate.0) * i64::from(rescale(sum, shift, 0));
         }
-        let raw = rescale(fused, 16, head.output_bias);
-        let logit = Logit(rescale(i64::from(raw) * i64::from(head.slope), 16, head.offset));
-        Score { logit, probability: logit.probability(), flagged: logit.0 >= head.threshold, gates }
+        let raw = rescale(fused, 16, head().output_bias);
+        let logit = Logit(rescale(i64::from(raw) * i64::from(head().slope), 16, head().offset));
+        let flagged = logit.0 >= head().threshold;
+        Score { logit, probability: logit.probability(), flagged, gates }
     }
 
     /// Below 2^16 either way: `1 + ln(65535)` is 12.1, in units of 2^-12.
     #[inline]
     fn frequency(&self, count: u16) -> u32 {
-        if self.contents.logarithmic { (1 << 12) + ln(count.into()) } else { count.into() }
+        if self.logarithmic { (1 << 12) + ln(count.into()) } else { count.into() }
     }
 
+    /// Returns the sum of the squares of the TF-IDF values.
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
     fn project_terms(
         &self,
-        branch: &TermBranch<'_>,
-        pass: Pass,
-        highest_idf: u16,
+        vocabulary: &Terms<'_>,
         counts: &[u16; TERMS],
-        sums: &mut Projection,
-    ) {
+        sums: &mut [i32],
+    ) -> u64 {
         // The L2 norm cancels any common factor, so values are scaled to below 2^15.
         // Logarithms span so little that their worst case costs only three bits.
-        let most = if self.contents.logarithmic {
+        let most = if self.logarithmic {
             49_600
         } else {
             counts.iter().fold(0, |most, &count| most.max(count))
         };
-        let highest = u32::from(most) * u32::from(highest_idf);
+        let highest = u32::from(most) * u32::from(vocabulary.highest_idf);
         let shift = 17u32.saturating_sub(highest.leading_zeros());
-        let idf = branch.idf.as_chunks().0;
+        let idf = self.at(vocabulary.idf).as_chunks().0;
+        let gains = self.at(vocabulary.gains).get(..vocabulary.len.into()).unwrap_or_default();
+        let rows = self.at(vocabulary.rows);
         let mut squares = 0u64;
         for_each_nonzero(
             counts,
             #[inline(always)]
             |term, count| {
                 let (Some(&idf), Some(&gain), Some(row)) =
-                    (idf.get(term), branch.gains.get(term), pass.row(branch.rows, term))
+                    (idf.get(term), gains.get(term), entries(rows, term, sums.len()))
                 else {
                     return;
                 };
@@ -188,45 +177,48 @@ impl Model<'_> {
                 add_row(sums, row, weight.into());
             },
         );
-        // `squares` is below 2^39. A sum is at most 2^12 times the norm (Cauchy-Schwarz, with room
-        // for rounding), and the factor at most 2^48 over the norm, so their product fits.
-        let norm = square_root(squares << 16);
-        let factor = divide(u64::from(branch.scale) << 24, norm) as i64;
-        for (sum, bias) in sums.iter_mut().zip(pass.biases(branch.bias)) {
-            *sum = rescale(i64::from(*sum) * factor, 24, bias);
-        }
+        squares
     }
 
+    /// The sums are in units of 2^-18.
     #[cfg_attr(feature = "std", inline(always))]
     #[cfg_attr(not(feature = "std"), inline(never))]
-    fn project_structure(&self, pass: Pass, tally: &Tally, sums: &mut Projection) {
-        let branch = &self.contents.structure;
-        // Weights up to this keep the sums of all rows below 2^31.
-        let limit = divide((1 << 24) - 1, branch.counts.len() as u32);
-        for (at, (count, gain)) in self.counts().zip(i32s(branch.gains)).enumerate() {
-            let value = tally.get(count);
+    fn project_structure(&self, tally: &Tally, sums: &mut [i32]) {
+        let ids = self.at(self.counts).get(..self.count_len.into()).unwrap_or_default();
+        for (at, &id) in ids.iter().enumerate() {
+            let value = tally.of_id(id);
             if value != 0
-                && let Some(row) = pass.row(branch.rows, at)
+                && let Some(row) = entries(self.at(self.count_rows), at, sums.len())
             {
-                // Either way the weight is in units of 2^-18.
-                let (value, shift) = match self.contents.logarithmic {
-                    true => (ln(value.saturating_add(1)), 26),
-                    false => (value, 14),
+                let gain = u64::from(i32_at(self.at(self.count_gains), at) as u32);
+                let doubled = match self.logarithmic {
+                    true => (u64::from(ln(value.saturating_add(1))) * gain) >> 25,
+                    false => (u64::from(value) * gain) >> 13,
                 };
-                let weight =
-                    (((u64::from(value) * u64::from(gain as u32)) >> (shift - 1)) + 1) >> 1;
-                add_row(sums, row, weight.min(limit) as i32);
+                let mut weight = (doubled + 1) >> 1;
+                // Few weights are large enough to need the division.
+                if weight > WEIGHTS_LIMIT / Count::ALL.len() as u64 {
+                    weight = weight.min(divide(WEIGHTS_LIMIT, self.count_len.into()));
+                }
+                add_row(sums, row, weight as i32);
             }
-        }
-        for (sum, bias) in sums.iter_mut().zip(pass.biases(branch.bias)) {
-            *sum = (*sum >> 2).saturating_add(bias);
         }
     }
 }
 
+/// A branch's scale over the L2 norm of its values.
+///
+/// `squares` is below 2^39. A sum is at most 2^12 times the norm (Cauchy-Schwarz, with room for
+/// rounding), and this factor at most 2^48 over the norm, so their product fits.
+#[cfg_attr(feature = "std", inline(always))]
+#[cfg_attr(not(feature = "std"), inline(never))]
+fn normaliser(squares: u64, scale: u32) -> i64 {
+    divide(u64::from(scale) << 24, square_root(squares << 16)) as i64
+}
+
 #[cfg(feature = "std")]
 #[inline(always)]
-fn add_row(sums: &mut Projection, row: &[u8], weight: i32) {
+fn add_row(sums: &mut [i32], row: &[u8], weight: i32) {
     // Read first: once inlined, the compiler must fear that the sums overlap the row, and stays scalar.
     let mut products = [0; WIDTH];
     products.iter_mut().zip(row).for_each(|(to, &entry)| *to = weight * i32::from(entry as i8));
@@ -236,7 +228,7 @@ fn add_row(sums: &mut Projection, row: &[u8], weight: i32) {
 /// Unrolled by hand, because a build that is optimised for size would not do it.
 #[cfg(not(feature = "std"))]
 #[inline(never)]
-fn add_row(sums: &mut Projection, row: &[u8], weight: i32) {
+fn add_row(sums: &mut [i32], row: &[u8], weight: i32) {
     for (sums, row) in sums.as_chunks_mut::<4>().0.iter_mut().zip(row.as_chunks::<4>().0) {
         sums[0] += weight * i32::from(row[0] as i8);
         sums[1] += weight * i32::from(row[1] as i8);
@@ -245,13 +237,16 @@ fn add_row(sums: &mut Projection, row: &[u8], weight: i32) {
     }
 }
 
-/// In 32 bits where that is exact, because a device has no 64-bit multiplier.
-#[inline(always)]
-fn wide_product(value: i32, weight: i16) -> i64 {
-    match i16::try_from(value) {
-        Ok(small) if !cfg!(feature = "std") => (i32::from(small) * i32::from(weight)).into(),
-        _ => i64::from(value) * i64::from(weight),
-    }
+#[cfg_attr(feature = "std", inline(always))]
+#[cfg_attr(not(feature = "std"), inline(never))]
+fn add_product(sum: &mut i64, value: i32, weight: i16) {
+    let weight = i32::from(weight);
+    *sum += if cfg!(feature = "std") {
+        i64::from(value) * i64::from(weight)
+    } else {
+        // A device has no 64-bit multiplier.
+        (i64::from((value >> 16) * weight) << 16) + i64::from((value & 0xffff) * weight)
+    };
 }
 
 /// Most counts are zero.

@@ -13,7 +13,7 @@ impl<'m> Scorer<'m> {
     /// A scorer that uses nothing but the model's own tables.
     #[inline(always)]
     pub fn new(model: &'m Model<'m>) -> Self {
-        let mut scorer = Self::with_counter(model, TableCounter::blank);
+        let mut scorer = Self::with_counter(model, TableCounter::blank());
         scorer.reader.features.sink.attach(model);
         scorer
     }

@@ -19,7 +19,7 @@ use runs::is_word_byte;
 #[cfg(feature = "std")]
 pub(crate) use runs::vector;
 use token::Symbol;
-pub(crate) use token::{Kind, Token, TokenSink};
+pub(crate) use token::{Kind, Token, TokenSink, name_hash};
 
 /// The bytes of a token that every build keeps. Frozen: stored models' scores depend on it.
 pub(crate) const PORTABLE_TOKEN: usize = 48;
@@ -100,6 +100,7 @@ impl Lexer {
     }
 
     /// Ends the text and starts afresh. False if it ended inside a comment or a raw string.
+    #[inline(never)]
     pub(crate) fn finish(&mut self, sink: &mut impl TokenSink) -> bool {
         self.consume(b'\n', self.offset, sink);
         let closed = self.mode == Mode::Code;

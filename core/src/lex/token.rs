@@ -75,24 +75,8 @@ pub(crate) enum Kind {
     Access,
     Delete,
 
-    // Identifiers, plain or known from the C library.
+    /// An identifier.
     Name,
-    Std,
-    Copy,
-    Sprintf,
-    Scanf,
-    Gets,
-    Command,
-    Allocate,
-    Reallocate,
-    /// Formatted output whose format is the first, second or third argument.
-    Print1,
-    Print2,
-    Print3,
-    ArrayAllocate,
-    Release,
-    Strlen,
-    Exit,
 }
 
 impl Kind {
@@ -102,7 +86,7 @@ impl Kind {
     }
 
     pub(crate) fn is_name(self) -> bool {
-        self >= Kind::Name
+        self == Kind::Name
     }
 
     pub(crate) fn starts_statement(self) -> bool {
@@ -142,12 +126,16 @@ impl<'a> Token<'a> {
         self.source.get(..self.len.min(super::PORTABLE_TOKEN)).unwrap_or_default()
     }
 
-    /// Identifies a name. `Count::ReleasedNames` depends on it.
     #[inline]
     pub(crate) fn hash(&self) -> u32 {
-        let mix = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x9e37_79b1);
-        self.portable_text().iter().fold(0, mix)
+        name_hash(self.portable_text())
     }
+}
+
+/// Identifies a name. `Count::ReleasedNames` depends on it.
+#[inline]
+pub(crate) fn name_hash(text: &[u8]) -> u32 {
+    text.iter().fold(0, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x9e37_79b1))
 }
 
 pub(crate) trait TokenSink {

@@ -31,12 +31,14 @@ impl<'a> Fields<'a> {
     #[inline(never)]
     fn number(&mut self) -> u32 {
         let mut number = 0;
-        for shift in [0, 7, 14, 21] {
+        let mut shift = 0;
+        while shift < 28 {
             let byte = self.byte();
             number |= u32::from(byte & 0x7f) << shift;
             if byte < 0x80 {
                 return number;
             }
+            shift += 7;
         }
         let last = self.byte();
         self.0 = self.0.filter(|_| last < 16);

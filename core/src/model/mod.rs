@@ -5,6 +5,7 @@
 
 mod fields;
 pub mod format;
+pub(crate) mod tables;
 pub mod vocabulary;
 pub(crate) mod weights;
 
@@ -13,6 +14,7 @@ pub use weights::{Branch, HeadWeights, Row, Scalars};
 use crate::text::TextMode;
 use crate::{Count, Logit, Score, Scorer};
 use format::{Contents, TermBranch};
+use tables::Tables;
 
 /// The most terms in each vocabulary.
 pub const TERMS: usize = 400;
@@ -70,10 +72,10 @@ impl core::error::Error for ModelError {}
 /// A checked model. It borrows its tables and copies none.
 #[derive(Clone, Debug)]
 pub struct Model<'a> {
-    pub(crate) contents: Contents<'a>,
+    pub(crate) tables: Tables<'a>,
     mode: TextMode,
-    /// Of the words and of the characters. It bounds a function's TF-IDF values.
-    pub(crate) highest_idf: [u16; 2],
+    #[cfg(feature = "std")]
+    contents: Contents<'a>,
 }
 
 impl Model<'static> {
@@ -87,54 +89,36 @@ impl<'a> Model<'a> {
     /// Checks a model file, at any alignment. Bytes after its end are ignored.
     #[inline(never)]
     pub fn from_bytes(file: &'a [u8]) -> Result<Self, ModelError> {
-        let mut model =
-            Self { contents: Contents::default(), mode: TextMode::Raw, highest_idf: [0; 2] };
-        model.load(file)?;
-        Ok(model)
+        let mut contents = Contents::default();
+        contents.decode(file)?;
+        let mode = check(&contents)?;
+        Self::checked(file, &contents, mode)
     }
 
-    /// In place, because a device's stack has no room for copies.
+    /// Kept apart so that its copies are off a device's stack while the file is checked.
     #[inline(never)]
-    fn load(&mut self, file: &'a [u8]) -> Result<(), ModelError> {
-        self.contents.decode(file)?;
-        let contents = &self.contents;
-        let Contents { words, characters, structure, head, .. } = contents;
-        self.mode = TextMode::from_id(contents.text_mode).ok_or(ModelError::UnknownFeature)?;
-        if !self.mode.is_built() {
-            return Err(ModelError::LeftOut(self.mode));
-        }
-        if structure.counts.iter().any(|&id| Count::from_id(id).is_none()) {
-            return Err(ModelError::UnknownFeature);
-        }
-        let rows = structure.counts.len();
-        let width = contents.width();
-        let consistent = matches!(width, 4 | 8 | 16 | WIDTH)
-            && term_tables_agree(words, width)
-            && term_tables_agree(characters, width)
-            && rows <= Count::ALL.len()
-            && structure.gains.len() == 4 * rows
-            && structure.rows.len() == width * rows
-            && structure.bias.len() == 4 * width
-            && head.weights.len() == 3 * width * HeadWeights::BYTES
-            && (4..=16).contains(&head.shift)
-            && head.scalars.len() == Scalars::BYTES
-            && vocabulary::is_consistent(contents);
-        if !consistent {
-            return Err(ModelError::Invalid);
-        }
-        let highest = |branch: &TermBranch<'_>| u16s(branch.idf).fold(0, u16::max);
-        self.highest_idf = [highest(words), highest(characters)];
-        Ok(())
+    fn checked(
+        file: &'a [u8],
+        contents: &Contents<'a>,
+        mode: TextMode,
+    ) -> Result<Self, ModelError> {
+        Ok(Self {
+            tables: Tables::new(file, contents).ok_or(ModelError::Invalid)?,
+            mode,
+            #[cfg(feature = "std")]
+            contents: *contents,
+        })
     }
 
     /// Scores one whole function. To stream one, or to score many, keep a [`Scorer`].
+    #[inline]
     pub fn score(&self, function: &[u8]) -> Score {
         Scorer::new(self).score(function)
     }
 
     /// The lowest logit that is flagged.
     pub fn threshold(&self) -> Logit {
-        Logit(self.contents.head.scalars().threshold)
+        Logit(Scalars::read(self.tables.at(self.tables.scalars)).threshold)
     }
 
     /// How this model reads text.
@@ -144,13 +128,49 @@ impl<'a> Model<'a> {
 
     /// The structural counts that it takes, in the order of their rows.
     pub fn counts(&self) -> impl Iterator<Item = Count> + use<'a> {
-        self.contents.structure.counts.iter().filter_map(|&id| Count::from_id(id))
+        let ids = self.tables.at(self.tables.counts).iter().take(self.tables.count_len.into());
+        ids.filter_map(|&id| Count::from_id(id))
     }
 
     /// Every field of the file.
+    #[cfg(feature = "std")]
     pub fn contents(&self) -> &Contents<'a> {
         &self.contents
     }
+
+    /// Every field of the file, decoded again. A device has no memory to keep them.
+    pub fn read_contents(&self) -> Contents<'a> {
+        let mut contents = Contents::default();
+        // It succeeded when the model was loaded.
+        let _ = contents.decode(self.tables.file);
+        contents
+    }
+}
+
+#[inline(never)]
+fn check(contents: &Contents<'_>) -> Result<TextMode, ModelError> {
+    let Contents { words, characters, structure, head, .. } = contents;
+    let mode = TextMode::from_id(contents.text_mode).ok_or(ModelError::UnknownFeature)?;
+    if !mode.is_built() {
+        return Err(ModelError::LeftOut(mode));
+    }
+    if structure.counts.iter().any(|&id| Count::from_id(id).is_none()) {
+        return Err(ModelError::UnknownFeature);
+    }
+    let rows = structure.counts.len();
+    let width = contents.width();
+    let consistent = matches!(width, 4 | 8 | 16 | WIDTH)
+        && term_tables_agree(words, width)
+        && term_tables_agree(characters, width)
+        && rows <= Count::ALL.len()
+        && structure.gains.len() == 4 * rows
+        && structure.rows.len() == width * rows
+        && structure.bias.len() == 4 * width
+        && head.weights.len() == 3 * width * HeadWeights::BYTES
+        && (4..=16).contains(&head.shift)
+        && head.scalars.len() == Scalars::BYTES
+        && vocabulary::is_consistent(contents);
+    if consistent { Ok(mode) } else { Err(ModelError::Invalid) }
 }
 
 fn term_tables_agree(branch: &TermBranch<'_>, width: usize) -> bool {

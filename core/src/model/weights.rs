@@ -41,8 +41,14 @@ impl HeadWeights {
     /// Its size in the table.
     pub const BYTES: usize = 8;
 
+    /// Those of one branch, in the head's table of a model that is `width` wide.
     #[inline(always)]
-    fn from_bytes(&[a0, a1, b0, b1, c0, c1, d0, d1]: &[u8; Self::BYTES]) -> Self {
+    pub(crate) fn of(table: &[u8], branch: Branch, width: usize) -> &[[u8; Self::BYTES]] {
+        entries(table, branch as usize, Self::BYTES * width).unwrap_or_default().as_chunks().0
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_bytes(&[a0, a1, b0, b1, c0, c1, d0, d1]: &[u8; Self::BYTES]) -> Self {
         let read = |low, high| i16::from_le_bytes([low, high]);
         Self { gates: [read(a0, a1), read(b0, b1), read(c0, c1)], output: read(d0, d1) }
     }
@@ -72,6 +78,18 @@ impl Scalars {
     /// Its size in the table.
     pub const BYTES: usize = 4 * 7;
 
+    #[inline(always)]
+    pub(crate) fn read(table: &[u8]) -> Self {
+        let at = |index| i32_at(table, index);
+        Self {
+            gate_biases: [at(0), at(1), at(2)],
+            output_bias: at(3),
+            slope: at(4),
+            offset: at(5),
+            threshold: at(6),
+        }
+    }
+
     /// As the table holds it.
     pub fn bytes(self) -> impl Iterator<Item = u8> {
         let rest = [self.output_bias, self.slope, self.offset, self.threshold];
@@ -81,13 +99,16 @@ impl Scalars {
 
 impl Head<'_> {
     /// Reads its single numbers.
-    #[inline(never)]
     pub fn scalars(&self) -> Scalars {
-        let mut all = [0; Scalars::BYTES / 4];
-        all.iter_mut().zip(i32s(self.scalars)).for_each(|(to, from)| *to = from);
-        let [gate_biases @ .., output_bias, slope, offset, threshold] = all;
-        Scalars { gate_biases, output_bias, slope, offset, threshold }
+        Scalars::read(self.scalars)
     }
+}
+
+/// Entry `index` of a table of `i32`.
+#[cfg_attr(feature = "std", inline(always))]
+#[cfg_attr(not(feature = "std"), inline(never))]
+pub(crate) fn i32_at(table: &[u8], index: usize) -> i32 {
+    table.as_chunks().0.get(index).map_or(0, |&bytes| i32::from_le_bytes(bytes))
 }
 
 /// Row `at` of a projection that is `width` wide.
@@ -135,17 +156,6 @@ impl<'a> Contents<'a> {
     /// How each of a branch's outputs enters the head.
     #[inline(always)]
     pub fn head_weights(&self, branch: Branch) -> impl Iterator<Item = HeadWeights> + use<'a> {
-        self.head_weights_from(branch, 0)
-    }
-
-    #[inline(always)]
-    pub(crate) fn head_weights_from(
-        &self,
-        branch: Branch,
-        first: usize,
-    ) -> impl Iterator<Item = HeadWeights> + use<'a> {
-        let bytes = HeadWeights::BYTES * self.width();
-        let table = entries(self.head.weights, branch as usize, bytes).unwrap_or_default();
-        table.as_chunks().0.get(first..).unwrap_or_default().iter().map(HeadWeights::from_bytes)
+        HeadWeights::of(self.head.weights, branch, self.width()).iter().map(HeadWeights::from_bytes)
     }
 }

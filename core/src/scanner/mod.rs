@@ -48,18 +48,26 @@ impl<'m, R: Rules> Scanner<'m, TableCounter<'m>, R> {
     where
         R: Default,
     {
-        Self::attached(model, R::default)
+        Self::attached(
+            model,
+            #[inline(always)]
+            || R::default(),
+        )
     }
 
     /// The same, with rules that hold memory of the caller's.
     #[inline(always)]
     pub fn with_given_rules(model: &'m Model<'m>, rules: R) -> Self {
-        Self::attached(model, || rules)
+        Self::attached(
+            model,
+            #[inline(always)]
+            || rules,
+        )
     }
 
     #[inline(always)]
     fn attached(model: &'m Model<'m>, rules: impl FnOnce() -> R) -> Self {
-        let mut scanner = Self::with_counter(model, TableCounter::blank, rules);
+        let mut scanner = Self::with_counter(model, TableCounter::blank(), rules);
         scanner.judge.features.sink.attach(model);
         scanner
     }

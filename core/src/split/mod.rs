@@ -87,6 +87,7 @@ impl Splitter {
     }
 
     /// Ends the file and starts afresh.
+    #[inline(never)]
     pub(crate) fn finish(
         &mut self,
         comments_closed: bool,
@@ -118,6 +119,8 @@ impl Splitter {
         self.state != State::Between && (self.state != State::Head || self.head.may_be_function())
     }
 
+    /// The steps that end no function are kept out of line, so that their work is off a device's
+    /// stack when one is scored.
     #[inline(never)]
     pub(crate) fn attend(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
         let in_directive = token.kind == Kind::Directive || self.conditionals.in_directive();
@@ -140,6 +143,7 @@ impl Splitter {
             && self.conditionals.skip.is_none();
     }
 
+    #[cfg_attr(not(feature = "std"), inline(never))]
     fn directive(&mut self, token: &Token<'_>) {
         let small = |depth: u32| depth.min(u8::MAX.into()) as u8;
         let head = self.head.nesting().saturating_add(self.head.has_signature().into());
@@ -215,6 +219,7 @@ impl Splitter {
         }
     }
 
+    #[cfg_attr(not(feature = "std"), inline(never))]
     fn declaration(&mut self, token: &Token<'_>, observer: &mut impl Observer) {
         let was_statement = self.state == State::Head && self.head.is_statement();
         let mut outcome = match self.state {
@@ -286,8 +291,28 @@ impl Splitter {
         self.scopes = scopes;
     }
 
+    #[inline(never)]
     fn emit(&mut self, observer: &mut impl Observer) {
-        let (name, signature) = (&self.head.name, self.head.best.unwrap_or_default());
+        let macro_argument = self.macro_argument();
+        let (qualifier, name) = self.head.name.parts();
+        observer.function(Definition {
+            scope: self.scope.whole(),
+            qualifier,
+            name,
+            macro_argument,
+            line: self.head.best.map_or(0, |signature| signature.line),
+            start_line: self.start.line,
+            end_line: self.last.0,
+            bytes: self.start.offset..self.last.1,
+            intact: self.intact,
+        });
+        self.state = if self.head.leave_lambda() { State::Head } else { State::Between };
+    }
+
+    /// The offsets of the function's first argument, if its head is a macro.
+    #[inline(never)]
+    fn macro_argument(&self) -> Option<core::ops::Range<usize>> {
+        let (name, signature) = (&self.head.name, self.head.best.as_ref()?);
         let is_constructor = self
             .scope
             .whole()
@@ -296,18 +321,7 @@ impl Splitter {
         let is_macro = name.is_capitals()
             && !is_constructor
             && !(signature.typed && signature.parameters.look_declared());
-        observer.function(Definition {
-            scope: self.scope.whole(),
-            qualifier: name.qualifier(),
-            name: name.last(),
-            macro_argument: signature.parameters.first_argument().filter(|_| is_macro),
-            line: signature.line,
-            start_line: self.start.line,
-            end_line: self.last.0,
-            bytes: self.start.offset..self.last.1,
-            intact: self.intact,
-        });
-        self.state = if self.head.leave_lambda() { State::Head } else { State::Between };
+        signature.parameters.first_argument().filter(|_| is_macro)
     }
 
     fn note(&mut self, kind: DamageKind, line: u32, observer: &mut impl Observer) {

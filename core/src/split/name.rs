@@ -26,6 +26,11 @@ impl Name {
         self.text.get(self.last.into()..).unwrap_or_default()
     }
 
+    /// The qualifier and the last identifier.
+    pub(super) fn parts(&self) -> (&[u8], &[u8]) {
+        self.text.split_at(self.text.len().min(self.last.into()))
+    }
+
     pub(super) fn clear(&mut self) {
         self.truncate(0);
     }

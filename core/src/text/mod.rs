@@ -116,7 +116,8 @@ pub(crate) struct Features<S> {
     streams: Streams,
     pub(crate) tally: Tally,
     mode: TextMode,
-    raw: RawText,
+    /// One, unless the mode is left out.
+    raw: [RawText; TextMode::Raw.is_built() as usize],
     pub(crate) sink: S,
 }
 
@@ -127,7 +128,7 @@ impl<S: Sink> Features<S> {
         Self {
             mode,
             structure: Structure::default(),
-            raw: RawText::default(),
+            raw: core::array::from_fn(|_| RawText::default()),
             streams: Streams {
                 word_len: 0,
                 character_len: 0,
@@ -157,9 +158,10 @@ impl<S: Sink> Features<S> {
             if len + block.len() + steps::SLACK > CAPACITY {
                 self.flush();
             }
+            let Some(raw) = self.raw.first_mut() else { return };
             crate::vectorised(
                 #[inline(always)]
-                || self.raw.push(block, &mut self.streams, &mut self.tally),
+                || raw.push(block, &mut self.streams, &mut self.tally),
             );
         }
     }
@@ -168,7 +170,9 @@ impl<S: Sink> Features<S> {
     #[inline(never)]
     pub(crate) fn flush(&mut self) {
         match self.mode() {
-            TextMode::Raw => self.raw.flush(&mut self.streams, &mut self.sink),
+            TextMode::Raw => {
+                self.raw.iter().for_each(|raw| raw.flush(&mut self.streams, &mut self.sink))
+            }
             TextMode::Tokens => {
                 tokens::flush(&mut self.streams, &mut self.sink);
                 self.tally.raise(Count::Tokens, self.tally.sum_of_classes());
@@ -178,7 +182,9 @@ impl<S: Sink> Features<S> {
 
     fn finish(&mut self) {
         match self.mode() {
-            TextMode::Raw => self.raw.finish(&mut self.streams, &mut self.sink),
+            TextMode::Raw => {
+                self.raw.iter().for_each(|raw| raw.finish(&mut self.streams, &mut self.sink))
+            }
             TextMode::Tokens => self.flush(),
         }
     }
@@ -186,8 +192,8 @@ impl<S: Sink> Features<S> {
     pub(crate) fn clear(&mut self) {
         self.sink.clear();
         self.tally = Tally::default();
-        (self.structure, self.raw, self.streams.word_len, self.streams.character_len) =
-            Default::default();
+        self.raw.fill_with(RawText::default);
+        (self.structure, self.streams.word_len, self.streams.character_len) = Default::default();
     }
 
     /// Takes a token that has text, in token mode.

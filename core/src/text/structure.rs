@@ -1,6 +1,6 @@
 //! Tallies the structural counts of the token mode. Stored models depend on every rule here.
 
-use crate::lex::Token;
+use crate::lex::{Token, name_hash};
 use crate::{Count, Tally};
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Structure {
     #[inline(always)]
     pub(super) fn token(&mut self, token: &Token<'_>, tally: &mut Tally) -> bool {
         let is_watched = WATCHED.get(token.count as usize % 64) == Some(&true);
-        if (self.watching || is_watched) && !self.watch(token, tally) {
+        if (self.watching || is_watched) && !self.watch(token.count, token.portable_text(), tally) {
             return false;
         }
         tally.increment(token.count);
@@ -52,8 +52,7 @@ impl Structure {
     }
 
     #[inline(never)]
-    fn watch(&mut self, token: &Token<'_>, tally: &mut Tally) -> bool {
-        let count = token.count;
+    fn watch(&mut self, count: Count, text: &[u8], tally: &mut Tally) -> bool {
         // Formatters split and join adjacent strings, so a run of them is one.
         if count == Count::Strings && self.in_string {
             return false;
@@ -66,7 +65,7 @@ impl Structure {
             self.depth = self.depth.saturating_sub(1);
         }
         let is_following = self.call.is_some() || self.released.is_some();
-        let hash = if is_following && count.is_name() { token.hash() } else { 0 };
+        let hash = if is_following && count.is_name() { name_hash(text) } else { 0 };
         self.watch_released(count, hash, tally);
         self.watch_call(count, hash, tally);
         self.watching = self.in_string || self.call.is_some() || self.released.is_some();

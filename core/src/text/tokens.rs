@@ -82,10 +82,11 @@ pub(super) fn flush(streams: &mut Streams, sink: &mut impl Sink) {
 #[cfg(not(feature = "std"))]
 #[inline(always)]
 pub(super) fn write(token: &Token<'_>, streams: &mut Streams, sink: &mut impl Sink) {
-    if streams.character_len + room(token.len.min(MAX_SCORED)) > CAPACITY {
+    let Some(text) = token.source.get(..token.len.min(MAX_SCORED)) else { return };
+    if streams.character_len + room(text.len()) > CAPACITY {
         flush(streams, sink);
     }
-    append(token.portable_text(), streams);
+    append(text, streams);
 }
 
 #[cfg(feature = "std")]

@@ -29,7 +29,7 @@ fn each_kind_of_bad_file_gets_its_own_error() {
     let mut newer = DEFAULT_MODEL.to_vec();
     newer[4] = 3;
     assert_eq!(error(&reseal(newer)), Some(ModelError::Newer(3)));
-    let contents = *models()[0].contents();
+    let contents = models()[0].read_contents();
     assert_eq!(
         error(&encode(&Contents { text_mode: 9, ..contents })),
         Some(ModelError::UnknownFeature)
@@ -49,7 +49,7 @@ fn a_model_is_read_at_any_alignment_and_written_back_unchanged() {
             model.score(b"int f(int n);"),
             Model::builtin().unwrap().score(b"int f(int n);")
         );
-        assert_eq!(encode(model.contents()), BUILTIN_MODEL);
+        assert_eq!(encode(&model.read_contents()), BUILTIN_MODEL);
     }
 }
 
@@ -57,7 +57,7 @@ fn a_model_is_read_at_any_alignment_and_written_back_unchanged() {
 fn a_model_loads_from_a_padded_slot() {
     for padding in [0, 0xff] {
         let slot = [BUILTIN_MODEL, &[padding; MAX_BYTES]].concat();
-        assert_eq!(encode(Model::from_bytes(&slot).unwrap().contents()), BUILTIN_MODEL);
+        assert_eq!(encode(&Model::from_bytes(&slot).unwrap().read_contents()), BUILTIN_MODEL);
     }
 }
 
@@ -100,7 +100,7 @@ proptest! {
     #[test]
     fn extreme_weights_cannot_overflow(fills in prop::collection::vec(prop::sample::select(vec![0u8, 1, 0x7f, 0x80, 0xff]), 9), model in any_model(), logarithmic: bool, count in prop::sample::select(vec![1, 300, u16::MAX]), text in soup()) {
         let fills: Vec<_> = fills.into_iter().map(|byte| vec![byte; MAX_BYTES]).collect();
-        let mut contents = Contents { logarithmic, rectified: !logarithmic, ..*Model::from_bytes(model).unwrap().contents() };
+        let mut contents = Contents { logarithmic, rectified: !logarithmic, ..Model::from_bytes(model).unwrap().read_contents() };
         let Contents { words, structure, head, .. } = &mut contents;
         (words.scale, head.shift) = (u32::from_le_bytes([fills[0][0]; 4]), 4);
         let tables = [&mut words.idf, &mut words.gains, &mut words.rows, &mut words.bias, &mut structure.gains, &mut structure.rows, &mut head.weights, &mut head.scalars];

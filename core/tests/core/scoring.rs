@@ -113,7 +113,7 @@ proptest! {
             let occurrences = |stream: &[u8], term: &[u8]| stream.windows(term.len()).filter(|window| *window == term).count() as u16;
             let mut reader = Reader::new(model.text_mode(), TableCounter::new(model));
             reader.push(&text);
-            let (counts, contents) = (reader.finish(|counter, _| *counter.counts()), model.contents());
+            let (counts, contents) = (reader.finish(|counter, _| *counter.counts()), model.read_contents());
             for (term, (&word, &gram)) in counts[0].iter().zip(&counts[1]).enumerate() {
                 prop_assert_eq!(word, occurrences(&words, &[b" ", contents.word_term(term), b" "].concat()));
                 prop_assert_eq!(gram, occurrences(&characters, contents.character_term(term)));

@@ -57,10 +57,10 @@ pub(super) struct Signature {
 pub(super) struct Head {
     part: Part,
     previous: Option<Kind>,
-    previous_line: u32,
-    previous_end: usize,
     /// Parentheses and brackets whose contents declare nothing.
     parens: u16,
+    previous_line: u32,
+    previous_end: usize,
     /// Braces that belong to the declaration: values, enumerators, lambdas.
     braces: u32,
     angles: u8,

@@ -36,8 +36,8 @@ impl Head {
 
     pub(super) fn names_parameter(&self, token: &Token<'_>) -> bool {
         let listed =
-            |best: Signature| best.parameters.are_old_style() && best.parameters.include(token);
-        token.kind.is_word() && self.best.is_some_and(listed)
+            |best: &Signature| best.parameters.are_old_style() && best.parameters.include(token);
+        token.kind.is_word() && self.best.as_ref().is_some_and(listed)
     }
 
     pub(super) fn word(&mut self, token: &Token<'_>, kind: &mut Kind) -> Outcome {
@@ -77,12 +77,13 @@ impl Head {
     }
 
     /// Whether everything so far was a macro that needs no semicolon, and this word starts anew.
+    #[cfg_attr(not(feature = "std"), inline(never))]
     fn follows_macro(&self, word: &Token<'_>) -> bool {
         use Kind::{Class, Enum, Extern, Namespace, Specifier, Template, Type, Typedef};
         let after_gap = word.line > self.previous_line.saturating_add(1);
         let never_continues =
             matches!(word.kind, Specifier | Extern | Typedef | Template | Namespace);
-        match (self.previous, self.best) {
+        match (self.previous, &self.best) {
             (Some(Kind::Semicolon), _) => never_continues && !self.names_parameter(word),
             (Some(Kind::CloseParen), Some(best)) if !self.has_signature() => {
                 let declares = matches!(word.kind, Type | Class | Enum)
