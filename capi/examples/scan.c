@@ -24,6 +24,10 @@ static void print_function(const VulngateFunction *function, void *context)
     for (size_t cue = 0; cue < function->cue_count; cue++)
         fprintf(out, "\tCWE-%lu", (unsigned long)function->cues[cue].cwe);
     fputc('\n', out);
+    if (!function->intact)
+        fprintf(stderr, "line %lu: next to an unclosed brace\n", (unsigned long)function->line);
+    if (!function->cues_complete)
+        fprintf(stderr, "line %lu: too large for cues\n", (unsigned long)function->line);
 }
 
 int main(void)

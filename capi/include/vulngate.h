@@ -11,6 +11,15 @@
 #define VULNGATE_64_BIT
 #endif
 
+/* Define VULNGATE_NO_CUES and VULNGATE_NO_RAW_TEXT if the library was built without those, for
+ * smaller sizes below. CMake does. What a call's out-parameter points to may be uninitialised. */
+#ifndef VULNGATE_NO_CUES
+#define VULNGATE_HAS_CUES
+#endif
+#ifndef VULNGATE_NO_RAW_TEXT
+#define VULNGATE_HAS_RAW_TEXT
+#endif
+
 /**
  * The alignment of all memory that the caller provides.
  */
@@ -20,39 +29,109 @@
 /**
  * The bytes that a loaded model needs, beside its file.
  */
-#define VULNGATE_MODEL_SIZE 400
+#define VULNGATE_MODEL_SIZE 512
 #endif
 
 #if !defined(VULNGATE_64_BIT)
 /**
  * The bytes that a loaded model needs, beside its file.
  */
-#define VULNGATE_MODEL_SIZE 208
+#define VULNGATE_MODEL_SIZE 88
 #endif
 
 #if defined(VULNGATE_64_BIT)
+/**
+ * The bytes that a scorer needs.
+ */
+#define VULNGATE_SCORER_SIZE 12288
+#endif
+
+#if (!defined(VULNGATE_64_BIT) && defined(VULNGATE_HAS_RAW_TEXT))
+/**
+ * The bytes that a scorer needs.
+ */
+#define VULNGATE_SCORER_SIZE 2096
+#endif
+
+#if (!defined(VULNGATE_64_BIT) && !defined(VULNGATE_HAS_RAW_TEXT))
+/**
+ * The bytes that a scorer needs.
+ */
+#define VULNGATE_SCORER_SIZE 1992
+#endif
+
+/**
+ * The bytes that let a scanner find cues in functions of about sixteen more tokens.
+ */
+#define VULNGATE_CUE_BLOCK_SIZE 2048
+
+#if (defined(VULNGATE_64_BIT) && defined(VULNGATE_HAS_CUES))
+/**
+ * The bytes that a scanner needs.
+ */
+#define VULNGATE_SCANNER_SIZE (32768 + (256 * VULNGATE_CUE_BLOCK_SIZE))
+#endif
+
+#if (defined(VULNGATE_64_BIT) && !defined(VULNGATE_HAS_CUES))
 /**
  * The bytes that a scanner needs.
  */
 #define VULNGATE_SCANNER_SIZE 16384
 #endif
 
-#if !defined(VULNGATE_64_BIT)
+#if (!defined(VULNGATE_64_BIT) && defined(VULNGATE_HAS_CUES))
 /**
  * The bytes that a scanner needs.
  */
-#define VULNGATE_SCANNER_SIZE 3328
+#define VULNGATE_SCANNER_SIZE ((VULNGATE_SCORER_SIZE + 1280) + (6 * VULNGATE_CUE_BLOCK_SIZE))
+#endif
+
+#if (!defined(VULNGATE_64_BIT) && !defined(VULNGATE_HAS_CUES))
+/**
+ * The bytes that a scanner needs.
+ */
+#define VULNGATE_SCANNER_SIZE (VULNGATE_SCORER_SIZE + 656)
 #endif
 
 /**
- * The value 1 in a logit, a probability or a gate.
+ * The stack that `vulngate_model_load` takes. Like the other `_STACK` figures it is in bytes, for
+ * a Cortex-M0 and the `firmware` profile, and is checked against the peak in an emulator.
  */
-#define VULNGATE_ONE 65536
+#define VULNGATE_LOAD_STACK 608
+
+/**
+ * The stack that a `vulngate_scorer_` call takes.
+ */
+#define VULNGATE_SCORER_STACK 640
+
+/**
+ * The stack that `vulngate_score` takes. It keeps a scorer there.
+ */
+#define VULNGATE_SCORE_STACK (VULNGATE_SCORER_SIZE + 800)
+
+#if defined(VULNGATE_HAS_CUES)
+/**
+ * The stack that a `vulngate_scanner_` call takes. Add what the callback takes.
+ */
+#define VULNGATE_SCANNER_STACK 8192
+#endif
+
+#if !defined(VULNGATE_HAS_CUES)
+/**
+ * The stack that a `vulngate_scanner_` call takes. Add what the callback takes.
+ */
+#define VULNGATE_SCANNER_STACK 832
+#endif
 
 /**
  * The most cues that are listed for one function.
  */
 #define VULNGATE_MAX_CUES 8
+
+/**
+ * The value 1 in a logit, a probability or a gate.
+ */
+#define VULNGATE_ONE 65536
 
 /**
  * What a call returns.
@@ -90,6 +169,10 @@ typedef enum VulngateStatus {
    * The model needs a later release.
    */
   VULNGATE_STATUS_NEWER = 7,
+  /**
+   * The model's text mode was left out of this build.
+   */
+  VULNGATE_STATUS_LEFT_OUT = 8,
 } VulngateStatus;
 
 /**
@@ -101,6 +184,11 @@ typedef struct VulngateModel VulngateModel;
  * Splits and scores one file at a time.
  */
 typedef struct VulngateScanner VulngateScanner;
+
+/**
+ * Scores one function at a time, from chunks.
+ */
+typedef struct VulngateScorer VulngateScorer;
 
 /**
  * What a model makes of one function. Divide the numbers by `VULNGATE_ONE`.
@@ -125,7 +213,7 @@ typedef struct VulngateScore {
 } VulngateScore;
 
 /**
- * A risky operation.
+ * A line that is wrong, or lacks a check.
  */
 typedef struct VulngateCue {
   /**
@@ -167,9 +255,17 @@ typedef struct VulngateFunction {
    */
   size_t cue_count;
   /**
-   * Its first risky operations.
+   * Its first cues.
    */
   struct VulngateCue cues[VULNGATE_MAX_CUES];
+  /**
+   * False if it is next to an unclosed brace. Its score may then lack its head or its end.
+   */
+  bool intact;
+  /**
+   * False if it was too large for the cues' memory, or nested too deeply, and so has none.
+   */
+  bool cues_complete;
 } VulngateFunction;
 
 /**
@@ -182,12 +278,18 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The file of the model that ships with vulngate. Its size goes to `length`, unless that is null.
+ * The file of the built-in model. Its size goes to `length`, unless that is null.
  */
 const void *vulngate_builtin_model(size_t *length);
 
 /**
- * Checks a model's file, at any alignment, and sets `*model`. The file is read in place.
+ * The file of the small model. Its size goes to `length`, unless that is null.
+ */
+const void *vulngate_small_model(size_t *length);
+
+/**
+ * Checks a model's file, at any alignment, and sets `*model`. The file is read in place, and
+ * `length` may be that of a larger flash slot.
  *
  * # Safety
  * `memory` has `size` writable bytes and `file` has `length` readable ones. Both stay in place and
@@ -200,18 +302,8 @@ enum VulngateStatus vulngate_model_load(void *memory,
                                         const struct VulngateModel **model);
 
 /**
- * Scores one function. It takes about 3 KB of stack on a 32-bit device.
- *
- * # Safety
- * `text` has `length` readable bytes.
- */
-enum VulngateStatus vulngate_score(const struct VulngateModel *model,
-                                   const void *text,
-                                   size_t length,
-                                   struct VulngateScore *score);
-
-/**
  * Makes a scanner in `memory`, and sets `*scanner`. There is nothing to free afterwards.
+ * Memory beyond `VULNGATE_SCANNER_SIZE` lets longer functions have cues.
  *
  * # Safety
  * `memory` has `size` writable bytes. It and the model stay in place while the scanner is used.
@@ -245,6 +337,44 @@ enum VulngateStatus vulngate_scanner_finish(struct VulngateScanner *scanner,
                                             VulngateCallback callback,
                                             void *context,
                                             uint32_t *damage_line);
+
+/**
+ * Scores one whole function, with a scorer on the stack: see `VULNGATE_SCORE_STACK`.
+ *
+ * # Safety
+ * `text` has `length` readable bytes.
+ */
+enum VulngateStatus vulngate_score(const struct VulngateModel *model,
+                                   const void *text,
+                                   size_t length,
+                                   struct VulngateScore *score);
+
+/**
+ * Makes a scorer in `memory`, and sets `*scorer`. There is nothing to free afterwards.
+ *
+ * # Safety
+ * `memory` has `size` writable bytes. It and the model stay in place while the scorer is used.
+ */
+enum VulngateStatus vulngate_scorer_init(void *memory,
+                                         size_t size,
+                                         const struct VulngateModel *model,
+                                         struct VulngateScorer **scorer);
+
+/**
+ * Takes the next bytes of a function, in chunks of any size.
+ *
+ * # Safety
+ * `chunk` has `length` readable bytes.
+ */
+enum VulngateStatus vulngate_scorer_push(struct VulngateScorer *scorer,
+                                         const void *chunk,
+                                         size_t length);
+
+/**
+ * Ends the function and scores it; the scorer is then ready for the next.
+ */
+enum VulngateStatus vulngate_scorer_finish(struct VulngateScorer *scorer,
+                                           struct VulngateScore *score);
 
 /**
  * What a status means, as a string that lasts for ever.

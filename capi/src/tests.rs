@@ -1,6 +1,9 @@
 use super::*;
 use VulngateStatus::*;
+use core::ffi::c_void;
+use core::mem::MaybeUninit;
 use core::ptr::{null, null_mut};
+use vulngate_core::{BUILTIN_MODEL, Model, SMALL_MODEL};
 
 /// Set `UPDATE_HEADER=1` to rewrite it.
 #[test]
@@ -19,62 +22,123 @@ fn the_header_is_current() {
     );
 }
 
+const FUNCTION: &[u8] = b"int f(char *to, int n) { return to[n]; }";
+
+/// Aligned, uninitialised, and never freed.
+fn memory(size: usize) -> *mut c_void {
+    Box::leak(Box::<[u64]>::new_uninit_slice(size / 8 + 1)).as_mut_ptr().cast()
+}
+
+/// Calls with an uninitialised out-parameter, which must be set on success.
+#[track_caller]
+fn output<T>(call: impl FnOnce(Option<&mut MaybeUninit<T>>) -> VulngateStatus) -> T {
+    let mut out = MaybeUninit::uninit();
+    assert_eq!(call(Some(&mut out)), Ok);
+    // SAFETY: the interface promises it.
+    unsafe { out.assume_init() }
+}
+
+fn load(file: &'static [u8]) -> Option<&'static VulngateModel> {
+    let (size, start) = (VULNGATE_MODEL_SIZE, file.as_ptr().cast());
+    // SAFETY: the memory and the file last for ever.
+    unsafe {
+        output(|out| vulngate_model_load(memory(size), size, start, file.len(), out)).as_ref()
+    }
+}
+
 #[test]
-fn every_misuse_that_can_be_seen_is_an_error() {
-    let (mut memory, mut model) = ([0u64; VULNGATE_MODEL_SIZE / 8 + 1], null());
-    let (memory, file, length) =
-        (memory.as_mut_ptr().cast::<c_void>(), vulngate_builtin_model(None), BUILTIN_MODEL.len());
+fn a_bad_model_or_bad_memory_is_an_error() {
+    let size = VULNGATE_MODEL_SIZE;
+    let file = vulngate_builtin_model(None);
+    let length = BUILTIN_MODEL.len();
     let mut damaged = BUILTIN_MODEL.to_vec();
     damaged[100] ^= 1;
     // SAFETY: every pointer is null or has the stated size.
     unsafe {
-        let mut load = |memory, size, file, length| {
-            vulngate_model_load(memory, size, file, length, Some(&mut model))
+        let refusal = |memory, size, file, length| {
+            let mut model = MaybeUninit::new(core::ptr::dangling());
+            let status = vulngate_model_load(memory, size, file, length, Some(&mut model));
+            assert!(model.assume_init().is_null());
+            status
         };
-        assert_eq!(load(null_mut(), VULNGATE_MODEL_SIZE, file, length), NullPointer);
-        assert_eq!(load(memory, VULNGATE_MODEL_SIZE - 1, file, length), ShortBuffer);
-        assert_eq!(load(memory.byte_add(1), VULNGATE_MODEL_SIZE, file, length), Misaligned);
-        assert_eq!(load(memory, VULNGATE_MODEL_SIZE, null(), length), NullPointer);
-        assert_eq!(load(memory, VULNGATE_MODEL_SIZE, file, length - 1), Truncated);
-        assert_eq!(load(memory, VULNGATE_MODEL_SIZE, file.byte_add(1), 100), NotAModel);
-        assert_eq!(load(memory, VULNGATE_MODEL_SIZE, damaged.as_ptr().cast(), length), Corrupt);
-        assert_eq!(load(memory, VULNGATE_MODEL_SIZE, file, length), Ok);
-
-        let (model, mut score, text) =
-            (model.as_ref(), VulngateScore::default(), b"int f(void) { return 0; }");
-        assert_eq!(
-            vulngate_score(None, text.as_ptr().cast(), text.len(), Some(&mut score)),
-            NullPointer
-        );
-        assert_eq!(vulngate_score(model, null(), 1, Some(&mut score)), NullPointer);
-        assert_eq!(vulngate_score(model, text.as_ptr().cast(), text.len(), None), NullPointer);
-        assert_eq!(vulngate_score(model, text.as_ptr().cast(), text.len(), Some(&mut score)), Ok);
-        assert_eq!(score, Model::builtin().unwrap().score(text).into());
-
-        let (mut room, mut scanner) = (vec![0u64; VULNGATE_SCANNER_SIZE / 8], null_mut());
-        let room = room.as_mut_ptr().cast();
-        assert_eq!(
-            vulngate_scanner_init(room, VULNGATE_SCANNER_SIZE - 1, model, Some(&mut scanner)),
-            ShortBuffer
-        );
-        assert_eq!(
-            vulngate_scanner_init(room, VULNGATE_SCANNER_SIZE, None, Some(&mut scanner)),
-            NullPointer
-        );
-        assert_eq!(
-            vulngate_scanner_init(room, VULNGATE_SCANNER_SIZE, model, Some(&mut scanner)),
-            Ok
-        );
-        assert_eq!(
-            vulngate_scanner_push(scanner.as_mut(), text.as_ptr().cast(), 1, None, null_mut()),
-            NullPointer
-        );
-        assert_eq!(vulngate_scanner_finish(None, None, null_mut(), None), NullPointer);
+        assert_eq!(refusal(null_mut(), size, file, length), NullPointer);
+        assert_eq!(refusal(memory(size), size - 1, file, length), ShortBuffer);
+        assert_eq!(refusal(memory(size).byte_add(1), size, file, length), Misaligned);
+        assert_eq!(refusal(memory(size), size, null(), length), NullPointer);
+        assert_eq!(refusal(memory(size), size, file, length - 1), Truncated);
+        assert_eq!(refusal(memory(size), size, file.byte_add(1), 100), NotAModel);
+        assert_eq!(refusal(memory(size), size, damaged.as_ptr().cast(), length), Corrupt);
 
         let message = |status| core::ffi::CStr::from_ptr(vulngate_status_message(status));
-        assert_eq!(
-            (message(Truncated as i32), message(-1)),
-            (c"the model is truncated", c"unknown status")
-        );
+        assert_eq!(message(Truncated as i32), c"the model is truncated");
+        assert_eq!(message(LeftOut as i32), c"the model's text mode was left out of this build");
+        assert_eq!(message(-1), c"unknown status");
     }
+}
+
+#[test]
+fn a_null_pointer_or_short_memory_is_an_error() {
+    let model = load(BUILTIN_MODEL);
+    let text = FUNCTION.as_ptr().cast();
+    let score = &mut MaybeUninit::uninit();
+    // SAFETY: every pointer is null or has the stated size.
+    unsafe {
+        assert_eq!(vulngate_score(None, text, 1, Some(score)), NullPointer);
+        assert_eq!(vulngate_score(model, null(), 1, Some(score)), NullPointer);
+        assert_eq!(vulngate_score(model, text, 1, None), NullPointer);
+
+        let (size, out) = (VULNGATE_SCORER_SIZE, &mut MaybeUninit::uninit());
+        assert_eq!(vulngate_scorer_init(memory(size), size - 1, model, Some(out)), ShortBuffer);
+        assert_eq!(vulngate_scorer_init(memory(size), size, None, Some(out)), NullPointer);
+        assert_eq!(vulngate_scorer_push(None, text, 1), NullPointer);
+        assert_eq!(vulngate_scorer_finish(None, Some(score)), NullPointer);
+
+        let (size, out) = (VULNGATE_SCANNER_SIZE, &mut MaybeUninit::uninit());
+        assert_eq!(vulngate_scanner_init(memory(size), size - 1, model, Some(out)), ShortBuffer);
+        assert_eq!(vulngate_scanner_init(memory(size), size, None, Some(out)), NullPointer);
+        let scanner = output(|out| vulngate_scanner_init(memory(size), size, model, out));
+        assert_eq!(vulngate_scanner_push(scanner.as_mut(), text, 1, None, null_mut()), NullPointer);
+        assert_eq!(vulngate_scanner_finish(None, None, null_mut(), None), NullPointer);
+    }
+}
+
+#[test]
+fn a_model_in_a_padded_slot_scores_whole_functions_and_streamed_ones_alike() {
+    assert_eq!(vulngate_small_model(None), SMALL_MODEL.as_ptr().cast());
+    let model = load([SMALL_MODEL, &[0xff; 999]].concat().leak());
+    let expected = VulngateScore::from(Model::from_bytes(SMALL_MODEL).unwrap().score(FUNCTION));
+    let size = VULNGATE_SCORER_SIZE;
+    // SAFETY: every pointer has the stated size.
+    unsafe {
+        let text = FUNCTION.as_ptr().cast();
+        assert_eq!(output(|out| vulngate_score(model, text, FUNCTION.len(), out)), expected);
+        let scorer = output(|out| vulngate_scorer_init(memory(size), size, model, out));
+        for len in [1, 7] {
+            for chunk in FUNCTION.chunks(len) {
+                vulngate_scorer_push(scorer.as_mut(), chunk.as_ptr().cast(), chunk.len());
+            }
+            assert_eq!(output(|out| vulngate_scorer_finish(scorer.as_mut(), out)), expected);
+        }
+    }
+}
+
+#[test]
+fn functions_next_to_an_unclosed_brace_are_not_intact() {
+    unsafe extern "C" fn note(function: *const VulngateFunction, found: *mut c_void) {
+        // SAFETY: the scanner gives a function, and the test gives its list.
+        let (function, found) = unsafe { (&*function, &mut *found.cast::<Vec<(u32, bool)>>()) };
+        found.push((function.line, function.intact));
+    }
+    let file = b"int a(int x) {\n  if (x) {\n}\nstatic int\nb(void)\n{\n}\nvoid c(void) {}\n";
+    let mut found = Vec::<(u32, bool)>::new();
+    let context = (&raw mut found).cast();
+    let (size, model) = (VULNGATE_SCANNER_SIZE, load(BUILTIN_MODEL));
+    // SAFETY: every pointer has the stated size, and `note` takes this context.
+    let damage_line = unsafe {
+        let scanner = output(|out| vulngate_scanner_init(memory(size), size, model, out));
+        let start = file.as_ptr().cast();
+        vulngate_scanner_push(scanner.as_mut(), start, file.len(), Some(note), context);
+        output(|out| vulngate_scanner_finish(scanner.as_mut(), Some(note), context, out))
+    };
+    assert_eq!((damage_line, found), (1, vec![(1, false), (5, false), (8, true)]));
 }
