@@ -3,8 +3,9 @@
 
 use core::ops::{Add, Div, Mul, Sub};
 use micromath::F32Ext;
+use vulngate_core::model::format::Contents;
 use vulngate_core::model::{Branch, Row, u16s};
-use vulngate_core::{Model, Tally, TermCounts, WIDTH};
+use vulngate_core::{Count, Tally, TermCounts, WIDTH};
 
 /// A floating-point type and its library.
 pub trait Real:
@@ -64,15 +65,15 @@ fn add_row<R: Real>(sums: &mut [R; WIDTH], row: Option<Row<'_>>, value: R) {
 
 /// A branch's outputs, before their biases.
 fn project<R: Real>(
-    model: &Model<'_>,
+    contents: &Contents<'_>,
     branch: Branch,
     terms: &TermCounts,
     tally: &Tally,
 ) -> [R; WIDTH] {
-    let contents = model.contents();
     let mut sums = [R::of(0); WIDTH];
     let Some(tables) = contents.terms(branch) else {
-        let counts = model.counts().map(|count| tally.get(count)).enumerate();
+        let counts = contents.structure.counts.iter().filter_map(|&id| Count::from_id(id));
+        let counts = counts.map(|count| tally.get(count)).enumerate();
         for (at, count) in counts.filter(|&(_, count)| count != 0) {
             let count = R::of(count.try_into().unwrap_or(i32::MAX));
             let value = if contents.logarithmic { (count + R::of(1)).log() } else { count };
@@ -94,14 +95,13 @@ fn project<R: Real>(
 }
 
 /// The calibrated logit for these counts.
-pub fn logit<R: Real>(model: &Model<'_>, terms: &TermCounts, tally: &Tally) -> R {
-    let contents = model.contents();
+pub fn logit<R: Real>(contents: &Contents<'_>, terms: &TermCounts, tally: &Tally) -> R {
     let head = contents.head.scalars();
     let unit = R::of(1) / R::of(1 << contents.head.shift);
     let mut gating = head.gate_biases.map(fixed::<R>);
     let mut outputs = [R::of(0); 3];
     for (branch, output) in Branch::ALL.into_iter().zip(&mut outputs) {
-        let values = project::<R>(model, branch, terms, tally).into_iter();
+        let values = project::<R>(contents, branch, terms, tally).into_iter();
         for ((value, bias), weights) in
             values.zip(contents.biases(branch)).zip(contents.head_weights(branch))
         {

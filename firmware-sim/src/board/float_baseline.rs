@@ -15,6 +15,7 @@ fn main() -> ! {
     support::run(|model, port| {
         let (mut reader, mut buffer) =
             (Reader::new(model.text_mode(), TableCounter::new(model)), [0; CHUNK]);
+        let contents = model.read_contents();
         while let Some(frame) = port.frame(&mut buffer) {
             reader.push(frame);
             if frame.is_empty() {
@@ -22,9 +23,11 @@ fn main() -> ! {
                     let (terms, start) = (counter.counts(), port.clock());
                     let integer = black_box(model.judge(black_box(terms), tally).logit);
                     let middle = port.clock();
-                    let real = black_box(float::logit::<f32>(model, black_box(terms), tally));
+                    let real = black_box(float::logit::<f32>(&contents, black_box(terms), tally));
                     let ticks = [middle.wrapping_sub(start), port.clock().wrapping_sub(middle)];
-                    port.send_words(&[integer.0 as u32, ticks[0], real.to_bits(), ticks[1]]);
+                    for word in [integer.0 as u32, ticks[0], real.to_bits(), ticks[1]] {
+                        port.send_word(word);
+                    }
                 });
             }
         }

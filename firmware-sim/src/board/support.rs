@@ -7,8 +7,6 @@ use cortex_m_semihosting::{debug, nr, syscall};
 use firmware_sim::Port;
 use vulngate_core::Model;
 
-static MODEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/model.vgm"));
-
 const TICK_MASK: u32 = (1 << 24) - 1;
 const PAINT: u32 = 0xc5c5_c5c5;
 
@@ -16,6 +14,9 @@ unsafe extern "C" {
     /// The end of static data, and the top of the stack, from cortex-m-rt's linker script.
     static mut __sheap: u32;
     static _stack_start: u32;
+    /// The flash slot that holds the model, from `memory.x`.
+    static _model_start: u8;
+    static _model_end: u8;
 }
 
 pub struct Board {
@@ -42,15 +43,22 @@ pub fn run(program: impl FnOnce(&Model<'_>, &mut Board)) -> ! {
     let (input, output) =
         (open(c"input", nr::open::R_BINARY), open(c"output", nr::open::W_TRUNC_BINARY));
     let mut board = Board { input, output, counter: 0, ticks: 0 };
-    let Ok(model) = &Model::from_bytes(MODEL) else { stop(debug::EXIT_FAILURE) };
+    let Ok(model) = &Model::from_bytes(model_slot()) else { stop(debug::EXIT_FAILURE) };
     board.clock();
     board.ticks = 0;
     program(model, &mut board);
     // SAFETY: the same words as were painted.
     let untouched =
         (0..free).take_while(|&word| unsafe { bottom.add(word).read_volatile() } == PAINT);
-    board.send_words(&[(top as usize - bottom as usize - 4 * untouched.count()) as u32]);
+    board.send_word((top as usize - bottom as usize - 4 * untouched.count()) as u32);
     stop(debug::EXIT_SUCCESS)
+}
+
+fn model_slot() -> &'static [u8] {
+    let start = &raw const _model_start;
+    let len = (&raw const _model_end).addr() - start.addr();
+    // SAFETY: the slot is flash, which nothing writes.
+    unsafe { core::slice::from_raw_parts(start, len) }
 }
 
 fn open(name: &CStr, mode: usize) -> usize {
@@ -65,6 +73,7 @@ fn stop(status: debug::ExitStatus) -> ! {
 }
 
 impl Port for Board {
+    #[inline(never)]
     fn receive(&mut self, buffer: &mut [u8]) -> bool {
         // SAFETY: the host writes at most the buffer's length. It returns how much is missing.
         buffer.is_empty()
@@ -77,6 +86,7 @@ impl Port for Board {
     }
 
     /// SysTick counts down in 24 bits, so this must be called before it goes round.
+    #[inline(never)]
     fn clock(&mut self) -> u32 {
         let before = core::mem::replace(&mut self.counter, SYST::get_current());
         self.ticks = self.ticks.wrapping_add(before.wrapping_sub(self.counter) & TICK_MASK);

@@ -1,16 +1,27 @@
 //! Runs the constrained scanner on the host, or on an emulated Cortex-M0.
 
+mod arithmetic;
+mod images;
 mod measure;
 mod qemu;
+mod setup;
+mod sources;
+mod spread;
+mod stacks;
 mod wire;
 
 use anyhow::{Context, Result, ensure};
+use arithmetic::Comparison;
 use clap::Parser;
-use measure::{Measurements, Spread};
+use images::Images;
+use measure::Measurements;
+use setup::{Program, Setup};
+use sources::{Input, Source};
+use stacks::Stack;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use vulngate_core::{BUILTIN_MODEL, Model, WithCues, WithoutCues};
+use vulngate_core::{BUILTIN_MODEL, Model, SMALL_MODEL, WithCues, WithoutCues};
 use wire::{Loopback, Results};
 
 /// Runs vulngate's constrained scanner on the host, or on an emulated Cortex-M0
@@ -21,12 +32,20 @@ struct Options {
     /// A model written by `vulngate train` [default: the built-in one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Use the small model that ships with vulngate
+    #[arg(long, conflicts_with = "model")]
+    small: bool,
     /// Also build it for thumbv6m-none-eabi, boot it in QEMU, measure it and compare the results
     #[arg(long)]
     qemu: bool,
-    /// Look for cues too, which takes more than the budgets allow
-    #[arg(long)]
-    cues: bool,
+    #[command(flatten)]
+    setup: Setup,
+    /// Also measure each C call's stack; it is an error if vulngate.h says otherwise
+    #[arg(long, requires = "qemu")]
+    stacks: bool,
+    /// Also compare the integer arithmetic with floating point
+    #[arg(long, requires = "qemu")]
+    arithmetic: bool,
     /// Exit 1 if a budget is broken
     #[arg(long, requires = "qemu")]
     fail: bool,
@@ -35,13 +54,17 @@ struct Options {
     json: bool,
 }
 
-#[derive(serde::Serialize)]
+#[derive(Default, serde::Serialize)]
 struct Summary {
     source_bytes: usize,
     functions: usize,
     flagged: usize,
     #[serde(flatten)]
     board: Option<Measurements>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stacks: Vec<Stack>,
+    #[serde(flatten)]
+    arithmetic: Option<Comparison>,
 }
 
 fn main() -> ExitCode {
@@ -58,138 +81,108 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<ExitCode> {
-    let name = options
-        .model
-        .as_ref()
-        .map_or("the built-in model".into(), |path| path.display().to_string());
-    let bytes = options
-        .model
-        .as_ref()
-        .map_or(Ok(BUILTIN_MODEL.into()), std::fs::read)
-        .context(name.clone())?;
-    let model = Model::from_bytes(&bytes).context(name)?;
-    let (paths, files) = read_sources(&options.source)?;
-    let frames = wire::frames(files.iter().map(Vec::as_slice));
-    let mut port = Loopback { input: &frames, output: Vec::new() };
-    match options.cues {
-        true => firmware_sim::serve::<WithCues>(&model, &mut port),
-        false => firmware_sim::serve::<WithoutCues>(&model, &mut port),
-    }
-    let results = Results::decode(&port.output)?;
-    let board = options.qemu.then(|| {
-        Measurements::take(
-            &model,
-            &qemu::build(options.model.as_deref(), options.cues)?,
-            &files,
-            &results,
-        )
-    });
-    let summary = Summary {
-        source_bytes: files.iter().map(Vec::len).sum(),
+    let setup = &options.setup;
+    let model_file = read_model(options)?;
+    let model = Model::from_bytes(&model_file)?;
+    let sources = sources::read(&options.source)?;
+    let functions: Vec<_> = sources.iter().flat_map(Source::functions).collect();
+    let files: Vec<_> = sources.iter().map(Source::whole).collect();
+    let inputs = if setup.program == Program::Scorer { &functions } else { &files };
+    let frames = wire::frames(&texts(inputs));
+    let results = run_on_host(setup, &model, &frames)?;
+    let mut summary = Summary {
+        source_bytes: inputs.iter().map(|input| input.text.len()).sum(),
         functions: results.functions.len(),
-        flagged: results.functions.iter().filter(|function| function.flagged).count(),
-        board: board.transpose()?,
+        flagged: results.functions.iter().filter(|function| function.is_flagged()).count(),
+        ..Summary::default()
     };
+    let images = Images::new(setup, model.text_mode());
+    if options.qemu {
+        let image = images.main(setup)?;
+        summary.board = Some(Measurements::take(&image, &model_file, &texts(inputs), &results)?);
+    }
+    if options.stacks {
+        summary.stacks = Stack::measure_all(&images.c("stacks")?, &model_file, &frames)?;
+    }
+    if options.arithmetic {
+        let image = images.rust("float-baseline")?;
+        summary.arithmetic = Some(Comparison::take(&image, &model_file, &texts(&functions))?);
+    }
+
     let mut out = io::BufWriter::new(io::stdout().lock());
     if options.json {
         writeln!(out, "{}", serde_json::to_string_pretty(&summary)?)?;
     } else {
         if !options.qemu {
-            write_functions(&mut out, &paths, &results)?;
+            write_functions(&mut out, inputs, &results)?;
         }
-        let Summary { source_bytes, functions, flagged, board } = &summary;
-        writeln!(out, "{functions} functions in {source_bytes} bytes, {flagged} flagged")?;
-        board.as_ref().map(|board| write_measurements(&mut out, board)).transpose()?;
+        write_summary(&mut out, &summary)?;
     }
     out.flush()?;
+
     let Some(board) = summary.board else { return Ok(ExitCode::SUCCESS) };
-    let differing: Vec<_> = board.differing_files.iter().map(|&file| &paths[file]).collect();
+    let differing: Vec<_> = board.differing_inputs.iter().map(|&at| &inputs[at].place).collect();
     ensure!(differing.is_empty(), "the board and the host disagree on {differing:?}");
-    let breaches = board.breaches();
+    for stack in &summary.stacks {
+        ensure!(!stack.has_drifted(), "{stack}: correct it in capi/src/memory.rs");
+    }
+    let breaches = board.breaches(&setup.budget(model_file.len()));
     breaches.iter().for_each(|breach| eprintln!("over budget: {breach}"));
     Ok(ExitCode::from(u8::from(options.fail && !breaches.is_empty())))
 }
 
-fn read_sources(roots: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Vec<u8>>)> {
-    if roots.is_empty() {
-        return Ok((vec!["sample.c".into()], vec![include_bytes!("../../sample.c").into()]));
-    }
-    let mut paths = Vec::new();
-    for entry in roots.iter().flat_map(|root| walkdir::WalkDir::new(root).sort_by_file_name()) {
-        let entry = entry?;
-        let extension = entry.path().extension().unwrap_or_default();
-        let is_source = ["c", "h", "cc", "cpp", "cxx", "hh", "hpp"]
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known));
-        if entry.path().is_file() && (is_source || entry.depth() == 0) {
-            paths.push(entry.into_path());
-        }
-    }
-    ensure!(!paths.is_empty(), "no C or C++ source file found");
-    let files =
-        paths.iter().map(|path| std::fs::read(path).with_context(|| path.display().to_string()));
-    let files = files.collect::<Result<_>>()?;
-    Ok((paths, files))
-}
-
-fn write_functions(out: &mut impl Write, paths: &[PathBuf], results: &Results) -> io::Result<()> {
-    let path = |file: usize| paths[file].as_os_str().as_encoded_bytes().escape_ascii();
-    for function in &results.functions {
-        let (probability, name) =
-            (f64::from(function.score[1]) / 655.36, function.name.escape_ascii());
-        let cues: String =
-            function.cues.iter().map(|[cwe, line]| format!("  CWE-{cwe} at line {line}")).collect();
-        let flag = if function.flagged { "  flagged" } else { "" };
-        writeln!(
-            out,
-            "{probability:5.1}%  {name}  {}:{}{flag}{cues}",
-            path(function.file),
-            function.line
-        )?;
-    }
-    let mut damaged = results.damage.iter().enumerate().filter(|(_, line)| **line != 0);
-    damaged.try_for_each(|(file, line)| writeln!(out, "{}:{line}: unbalanced", path(file)))
-}
-
-fn write_measurements(out: &mut impl Write, board: &Measurements) -> io::Result<()> {
-    let spread = |Spread { median, p99 }: &Spread, digits: usize| {
-        format!("median {median:.digits$}, 99th percentile {p99:.digits$}")
+fn read_model(options: &Options) -> Result<Vec<u8>> {
+    let Some(path) = &options.model else {
+        return Ok(if options.small { SMALL_MODEL } else { BUILTIN_MODEL }.into());
     };
-    let sections: Vec<_> =
-        board.flash_sections.iter().map(|(name, size)| format!("{name} {size}")).collect();
-    writeln!(
-        out,
-        "flash         {} bytes, model included ({})",
-        board.flash_bytes,
-        sections.join(", ")
-    )?;
-    writeln!(
-        out,
-        "RAM           {} bytes (static {}, stack peak {})",
-        board.ram_bytes, board.static_ram_bytes, board.stack_peak_bytes
-    )?;
-    writeln!(out, "instructions  {:.1} per source byte", board.instructions_per_byte)?;
-    writeln!(out, "  a function  {}", spread(&board.instructions_per_function, 0))?;
-    writeln!(
-        out,
-        "  ms          {} (an estimate: 48 MHz, one cycle each)",
-        spread(&board.estimated_milliseconds_per_function, 1)
-    )?;
-    writeln!(
-        out,
-        "mismatches    {} against the host\n\nFrom counts to a logit:",
-        board.mismatches
-    )?;
-    for (name, path) in
-        [("integer", &board.integer_arithmetic), ("micromath", &board.micromath_arithmetic)]
-    {
-        writeln!(
-            out,
-            "{name:14}instructions: {}\n{:14}logit error: {}",
-            spread(&path.instructions, 0),
-            "",
-            spread(&path.logit_error, 4)
-        )?;
+    let name = || path.display().to_string();
+    let file = std::fs::read(path).with_context(name)?;
+    Model::from_bytes(&file).with_context(name)?;
+    Ok(file)
+}
+
+fn texts<'a>(inputs: &[Input<'a>]) -> Vec<&'a [u8]> {
+    inputs.iter().map(|input| input.text).collect()
+}
+
+fn run_on_host(setup: &Setup, model: &Model<'_>, frames: &[u8]) -> Result<Results> {
+    let mut port = Loopback { input: frames, output: Vec::new() };
+    match setup.program {
+        Program::Scorer => firmware_sim::serve_scores(model, &mut port),
+        Program::Scanner if setup.cues => firmware_sim::serve::<WithCues>(model, &mut port),
+        Program::Scanner => firmware_sim::serve::<WithoutCues>(model, &mut port),
     }
-    Ok(())
+    Results::decode(&port.output)
+}
+
+fn write_functions(
+    out: &mut impl Write,
+    inputs: &[Input<'_>],
+    results: &Results,
+) -> io::Result<()> {
+    for function in &results.functions {
+        let place = &inputs[function.file].place;
+        write!(out, "{:5.1}%  ", f64::from(function.score[1]) / 655.36)?;
+        match &function.found {
+            Some(found) => write!(out, "{}  {place}:{}", found.name.escape_ascii(), found.line)?,
+            None => write!(out, "{place}")?,
+        }
+        if function.is_flagged() {
+            write!(out, "  flagged")?;
+        }
+        for [cwe, line] in &function.cues {
+            write!(out, "  CWE-{cwe} at line {line}")?;
+        }
+        writeln!(out)?;
+    }
+    let mut damaged = inputs.iter().zip(&results.damage).filter(|(_, line)| **line != 0);
+    damaged.try_for_each(|(input, line)| writeln!(out, "{}:{line}: unbalanced", input.place))
+}
+
+fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    let Summary { source_bytes, functions, flagged, board, stacks, arithmetic } = summary;
+    writeln!(out, "{functions} functions in {source_bytes} bytes, {flagged} flagged")?;
+    board.iter().try_for_each(|board| write!(out, "{board}"))?;
+    stacks.iter().try_for_each(|stack| writeln!(out, "stack         {stack}"))?;
+    arithmetic.iter().try_for_each(|comparison| write!(out, "\n{comparison}"))
 }

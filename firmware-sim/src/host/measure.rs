@@ -1,131 +1,90 @@
 //! What the firmware costs, measured from its ELF file and its run.
 
-use crate::qemu::{self, TICKS_PER_INSTRUCTION};
+use crate::qemu::{self, instructions};
+use crate::setup::Budget;
+use crate::spread::Spread;
 use crate::wire::{self, Results};
 use anyhow::Result;
-use firmware_sim::float::{self, Real};
-use object::{Object, ObjectSection, ObjectSymbol};
-use serde::Serialize;
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
-use vulngate_core::text::Reader;
-use vulngate_core::{Counter, Model, Scanner, TableCounter};
 
-const FLASH_BUDGET: u64 = 64 * 1024;
-const RAM_BUDGET: u64 = 4 * 1024;
-const INSTRUCTION_BUDGET: f64 = 200.0;
 /// Parts of the names of the soft-float routines, the allocator and panic formatting.
 const FORBIDDEN: &[&str] =
     &["__aeabi_f", "__aeabi_d", "sf3", "df3", "sisf", "sidf", "__rust_alloc", "panic", "4core3fmt"];
-/// Float arithmetic is slow to emulate, so it is timed on at most so many functions.
-const BASELINE_FUNCTIONS: usize = 2000;
+/// The micro:bit's clock.
+const CYCLES_PER_MILLISECOND: f64 = 16e3;
 
-#[derive(Serialize)]
+#[derive(serde::Serialize)]
 pub struct Measurements {
-    pub flash_bytes: u64,
-    pub flash_sections: BTreeMap<String, u64>,
-    pub ram_bytes: u64,
-    pub static_ram_bytes: u64,
-    pub stack_peak_bytes: u64,
-    pub instructions_per_byte: f64,
-    pub instructions_per_function: Spread,
-    /// At 48 MHz and one cycle per instruction, which a real Cortex-M0 does not quite reach.
-    pub estimated_milliseconds_per_function: Spread,
-    /// Files with any result that differs from the host's.
-    pub mismatches: usize,
-    /// The places of those files among the sources.
+    flash_bytes: u64,
+    flash_sections: BTreeMap<&'static str, u64>,
+    ram_bytes: u64,
+    static_ram_bytes: u64,
+    stack_peak_bytes: u64,
+    instructions_per_byte: f64,
+    instructions_per_function: Spread,
+    /// At one cycle per instruction, which a real Cortex-M0 does not reach.
+    estimated_milliseconds_per_function: Spread,
+    /// Those that did not fit in the board's memory for cues.
+    functions_without_cues: usize,
+    /// Inputs with any result that differs from the host's.
+    mismatches: usize,
+    /// The places of those among the inputs.
     #[serde(skip)]
-    pub differing_files: Vec<usize>,
-    pub forbidden_symbols: Vec<String>,
-    pub integer_arithmetic: Arithmetic,
-    pub micromath_arithmetic: Arithmetic,
-}
-
-#[derive(Serialize)]
-pub struct Spread {
-    pub median: f64,
-    pub p99: f64,
-}
-
-/// From counts to a logit.
-#[derive(Serialize)]
-pub struct Arithmetic {
-    pub instructions: Spread,
-    /// Against the same model in `f64`.
-    pub logit_error: Spread,
-}
-
-impl Spread {
-    fn of(values: impl Iterator<Item = f64>) -> Self {
-        let mut values: Vec<_> = values.collect();
-        values.sort_by(f64::total_cmp);
-        let at =
-            |percent: usize| values.get(values.len() * percent / 100).copied().unwrap_or(f64::NAN);
-        Self { median: at(50), p99: at(99) }
-    }
-}
-
-fn instructions(ticks: u32) -> f64 {
-    (f64::from(ticks) / TICKS_PER_INSTRUCTION).round()
+    pub differing_inputs: Vec<usize>,
+    forbidden_symbols: Vec<String>,
 }
 
 impl Measurements {
-    /// Runs `files` on the board, and compares the results with the host's.
-    pub fn take(
-        model: &Model<'_>,
-        images: &qemu::Images,
-        files: &[Vec<u8>],
-        host: &Results,
-    ) -> Result<Self> {
-        let (sent, stack) =
-            qemu::boot(&images.scanner, &wire::frames(files.iter().map(Vec::as_slice)))?;
-        let (board, image) = (Results::decode(&sent)?, std::fs::read(&images.scanner)?);
+    /// Runs `inputs` on the board, and compares the results with the host's.
+    pub fn take(image: &Path, model: &[u8], inputs: &[&[u8]], host: &Results) -> Result<Self> {
+        let (sent, stack) = qemu::boot(image, model, &wire::frames(inputs))?;
+        let board = Results::decode(&sent)?;
+        let image = std::fs::read(image)?;
         let elf = object::File::parse(&*image)?;
         let size = |name: &str| elf.section_by_name(name).map_or(0, |section| section.size());
-        let in_flash = [".vector_table", ".text", ".rodata", ".data"]
-            .map(|name| (name.to_owned(), size(name)));
+        let mut flash_sections = BTreeMap::from(
+            [".vector_table", ".text", ".rodata", ".data"].map(|name| (name, size(name))),
+        );
+        flash_sections.insert("model", model.len() as u64);
         let static_ram_bytes = [".data", ".bss", ".uninit"].map(size).iter().sum();
-        let symbols = elf
+        let forbidden_symbols = elf
             .symbols()
-            .filter(|symbol| symbol.kind() == object::SymbolKind::Text)
-            .filter_map(|symbol| symbol.name().ok());
-        let differing_files = board.differing_files(host);
-        let bytes: usize = files.iter().map(Vec::len).sum();
-        let per_function = || board.ticks.iter().copied().map(instructions);
-        let [integer_arithmetic, micromath_arithmetic] =
-            compare_arithmetic(model, &images.float_baseline, files)?;
+            .filter(|symbol| symbol.kind() == SymbolKind::Text)
+            .filter_map(|symbol| symbol.name().ok())
+            .filter(|name| FORBIDDEN.iter().any(|part| name.contains(part)));
+        let differing_inputs = board.differing_files(host);
+        let bytes: usize = inputs.iter().map(|input| input.len()).sum();
+        let per_function = || board.ticks.iter().map(|&ticks| instructions(ticks.into()));
         Ok(Self {
-            flash_bytes: in_flash.iter().map(|(_, size)| size).sum(),
-            flash_sections: in_flash.into(),
+            flash_bytes: flash_sections.values().sum(),
+            flash_sections,
             ram_bytes: static_ram_bytes + u64::from(stack),
             static_ram_bytes,
             stack_peak_bytes: stack.into(),
-            instructions_per_byte: board.total_ticks as f64
-                / TICKS_PER_INSTRUCTION
-                / bytes.max(1) as f64,
+            instructions_per_byte: instructions(board.total_ticks) / bytes.max(1) as f64,
             instructions_per_function: Spread::of(per_function()),
             estimated_milliseconds_per_function: Spread::of(
-                per_function().map(|count| count / 48e3),
+                per_function().map(|count| count / CYCLES_PER_MILLISECOND),
             ),
-            mismatches: differing_files.len(),
-            differing_files,
-            forbidden_symbols: symbols
-                .filter(|name| FORBIDDEN.iter().any(|part| name.contains(part)))
-                .map(Into::into)
-                .collect(),
-            integer_arithmetic,
-            micromath_arithmetic,
+            functions_without_cues: board.functions.iter().filter(|f| f.lacks_cues()).count(),
+            mismatches: differing_inputs.len(),
+            differing_inputs,
+            forbidden_symbols: forbidden_symbols.map(Into::into).collect(),
         })
     }
 
     /// The budgets that are broken.
-    pub fn breaches(&self) -> Vec<String> {
+    pub fn breaches(&self, budget: &Budget) -> Vec<String> {
+        let Budget { flash_bytes, ram_bytes, instructions_per_byte } = *budget;
         let checks = [
-            (self.flash_bytes > FLASH_BUDGET, format!("flash is over {FLASH_BUDGET} bytes")),
-            (self.ram_bytes > RAM_BUDGET, format!("RAM is over {RAM_BUDGET} bytes")),
+            (self.flash_bytes > flash_bytes, format!("flash is over {flash_bytes} bytes")),
+            (self.ram_bytes > ram_bytes, format!("RAM is over {ram_bytes} bytes")),
             (
-                self.instructions_per_byte > INSTRUCTION_BUDGET,
-                format!("over {INSTRUCTION_BUDGET} instructions per byte"),
+                self.instructions_per_byte > instructions_per_byte,
+                format!("over {instructions_per_byte} instructions per byte"),
             ),
             (
                 !self.forbidden_symbols.is_empty(),
@@ -136,66 +95,21 @@ impl Measurements {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Exact(f64);
-
-macro_rules! operators {
-    ($($name:ident $method:ident),*) => {$(
-        impl std::ops::$name for Exact {
-            type Output = Self;
-
-            fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
-            }
+impl fmt::Display for Measurements {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { flash_bytes, ram_bytes, static_ram_bytes, stack_peak_bytes, .. } = self;
+        let sections: Vec<_> =
+            self.flash_sections.iter().map(|(name, size)| format!("{name} {size}")).collect();
+        let milliseconds = &self.estimated_milliseconds_per_function;
+        writeln!(f, "flash         {flash_bytes} bytes ({})", sections.join(", "))?;
+        write!(f, "RAM           {ram_bytes} bytes ")?;
+        writeln!(f, "(static {static_ram_bytes}, stack peak {stack_peak_bytes})")?;
+        writeln!(f, "instructions  {:.1} per source byte", self.instructions_per_byte)?;
+        writeln!(f, "  a function  {}", self.instructions_per_function)?;
+        writeln!(f, "  ms          {milliseconds:.1} (at least: 16 MHz, one cycle each)")?;
+        if self.functions_without_cues > 0 {
+            writeln!(f, "cues          {} functions did not fit", self.functions_without_cues)?;
         }
-    )*};
-}
-
-operators!(Add add, Sub sub, Mul mul, Div div);
-
-impl Real for Exact {
-    fn of(value: i32) -> Self {
-        Self(value.into())
+        writeln!(f, "mismatches    {} against the host", self.mismatches)
     }
-
-    fn log(self) -> Self {
-        Self(self.0.ln())
-    }
-
-    fn power(self) -> Self {
-        Self(self.0.exp())
-    }
-
-    fn root(self) -> Self {
-        Self(self.0.sqrt())
-    }
-}
-
-fn compare_arithmetic(
-    model: &Model<'_>,
-    image: &Path,
-    files: &[Vec<u8>],
-) -> Result<[Arithmetic; 2]> {
-    let (mut functions, mut scanner) = (Vec::new(), Scanner::new(model));
-    for file in files {
-        scanner.scan(file, &mut |function| functions.push(&file[function.definition.bytes]));
-    }
-    let stride = functions.len().div_ceil(BASELINE_FUNCTIONS).max(1);
-    let functions: Vec<_> = functions.into_iter().step_by(stride).collect();
-    let (sent, _) = qemu::boot(image, &wire::frames(functions.iter().copied()))?;
-    let (mut sent, mut rows) = (&*sent, Vec::new());
-    let mut reader = Reader::new(model.text_mode(), TableCounter::new(model));
-    for code in functions {
-        reader.push(code);
-        let Exact(exact) =
-            reader.finish(|counter, tally| float::logit(model, counter.counts(), tally));
-        let [integer, integer_ticks, real, real_ticks] = wire::words(&mut sent)?;
-        let (integer, real) =
-            (f64::from(integer as i32) / 65536.0, f64::from(f32::from_bits(real)));
-        rows.push([(integer_ticks, integer - exact), (real_ticks, real - exact)]);
-    }
-    Ok([0, 1].map(|path| Arithmetic {
-        instructions: Spread::of(rows.iter().map(|row| instructions(row[path].0))),
-        logit_error: Spread::of(rows.iter().map(|row| row[path].1.abs())),
-    }))
 }

@@ -1,11 +1,14 @@
 //! The host's end of the wire.
 
 use anyhow::{Context, Result, bail};
-use firmware_sim::{CHUNK, END_OF_FILE, FUNCTION, Port};
+use firmware_sim::{CHUNK, CUES_COMPLETE, END_OF_FILE, FLAGGED, FUNCTION, Port, SCORE};
+
+/// A device may cut a name after so many bytes.
+const WHOLE_NAME: usize = 44;
 
 /// Files as the frames that the scanner receives.
-pub fn frames<'a>(files: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
-    let chunks = files.into_iter().flat_map(|file| file.chunks(CHUNK).chain([&[][..]]));
+pub fn frames(files: &[&[u8]]) -> Vec<u8> {
+    let chunks = files.iter().flat_map(|file| file.chunks(CHUNK).chain([&[][..]]));
     chunks.flat_map(|chunk| [chunk.len() as u8].into_iter().chain(chunk.iter().copied())).collect()
 }
 
@@ -29,17 +32,53 @@ impl Port for Loopback<'_> {
     }
 }
 
-#[derive(PartialEq)]
 pub struct Function {
     pub file: usize,
-    pub name: Vec<u8>,
-    pub line: u32,
-    pub end_line: u32,
+    /// What a scanner knows, and a scorer does not.
+    pub found: Option<Found>,
     /// The logit, the probability and the gates.
     pub score: [u32; 5],
-    pub flagged: bool,
+    flags: u32,
     /// A CWE and a line each.
     pub cues: Vec<[u32; 2]>,
+}
+
+#[derive(PartialEq)]
+pub struct Found {
+    pub name: Vec<u8>,
+    pub line: u32,
+    end_line: u32,
+}
+
+impl Function {
+    pub fn is_flagged(&self) -> bool {
+        self.flags & FLAGGED != 0 || !self.cues.is_empty()
+    }
+
+    /// Whether a scanner had no room to look for its cues.
+    pub fn lacks_cues(&self) -> bool {
+        self.found.is_some() && self.flags & CUES_COMPLETE == 0
+    }
+
+    /// A board has less memory for cues, but must otherwise give the host's bits.
+    fn agrees_with(&self, host: &Self) -> bool {
+        (&self.found, self.score) == (&host.found, host.score)
+            && (self.flags ^ host.flags) & !CUES_COMPLETE == 0
+            && (self.lacks_cues() || self.cues == host.cues)
+    }
+
+    fn scanned(file: usize, bytes: &mut &[u8]) -> Result<Self> {
+        let [line, end_line, score @ .., flags, cues, name] = words::<10>(bytes)?;
+        let cues = (0..cues).map(|_| words(bytes)).collect::<Result<_>>()?;
+        let name = bytes.split_off(..name as usize).context("a name is cut short")?;
+        let name = name[..name.len().min(WHOLE_NAME)].into();
+        Ok(Self { file, found: Some(Found { name, line, end_line }), score, flags, cues })
+    }
+
+    fn scored(file: usize, bytes: &mut &[u8]) -> Result<Self> {
+        let [score @ .., flags] = words::<6>(bytes)?;
+        Ok(Self { file, found: None, score, flags, cues: Vec::new() })
+    }
 }
 
 #[derive(Default)]
@@ -59,40 +98,39 @@ pub fn words<const N: usize>(bytes: &mut &[u8]) -> Result<[u32; N]> {
 
 impl Results {
     pub fn decode(mut bytes: &[u8]) -> Result<Self> {
-        let (mut results, mut before) = (Self::default(), 0);
+        let mut results = Self::default();
+        let mut before = 0;
         while !bytes.is_empty() {
-            let [record, clock, line] = words(&mut bytes)?;
+            let [record, clock] = words(&mut bytes)?;
             let ticks = clock.wrapping_sub(std::mem::replace(&mut before, clock));
             results.total_ticks += u64::from(ticks);
+            let file = results.damage.len();
             match record {
-                END_OF_FILE => results.damage.push(line),
-                FUNCTION => {
-                    let [end_line, score @ .., flagged, cues, name] = words::<9>(&mut bytes)?;
-                    let cues = (0..cues).map(|_| words(&mut bytes)).collect::<Result<_>>()?;
-                    let name =
-                        bytes.split_off(..name as usize).context("a name is cut short")?.into();
-                    let (file, flagged) = (results.damage.len(), flagged != 0);
-                    results.functions.push(Function {
-                        file,
-                        name,
-                        line,
-                        end_line,
-                        score,
-                        flagged,
-                        cues,
-                    });
-                    results.ticks.push(ticks);
+                END_OF_FILE => results.damage.extend(words::<1>(&mut bytes)?),
+                FUNCTION => results.functions.push(Function::scanned(file, &mut bytes)?),
+                SCORE => {
+                    results.functions.push(Function::scored(file, &mut bytes)?);
+                    results.damage.push(0);
                 }
-                _ => bail!("the scanner sent an unknown record"),
+                _ => bail!("the board sent an unknown record"),
             }
+            results.ticks.resize(results.functions.len(), ticks);
         }
         Ok(results)
     }
 
-    /// The files whose functions or damage differ in any bit.
-    pub fn differing_files(&self, other: &Self) -> Vec<usize> {
-        let files = 0..self.damage.len().max(other.damage.len());
-        files.filter(|&file| self.of_file(file) != other.of_file(file)).collect()
+    /// The files whose functions or damage are not the host's.
+    pub fn differing_files(&self, host: &Self) -> Vec<usize> {
+        let differs = |&file: &usize| {
+            let (functions, damage) = self.of_file(file);
+            let (expected, expected_damage) = host.of_file(file);
+            (functions.len(), damage) != (expected.len(), expected_damage)
+                || !functions
+                    .iter()
+                    .zip(expected)
+                    .all(|(function, host)| function.agrees_with(host))
+        };
+        (0..host.damage.len()).filter(differs).collect()
     }
 
     fn of_file(&self, file: usize) -> (&[Function], Option<&u32>) {
