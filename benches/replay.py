@@ -22,7 +22,9 @@ def main() -> None:
     parser.add_argument("--end", default="HEAD", help="the last commit to replay")
     options = parser.parse_args()
     count = f"--max-count={options.commits}"
-    commits = git(options.clone, "rev-list", "--first-parent", "--reverse", count, options.end).split()
+    commits = git(
+        options.clone, "rev-list", "--first-parent", "--reverse", count, options.end
+    ).split()
     gate = [options.vulngate.resolve(), "scan", "--since", "HEAD~", "--fail", "--top", "0"]
     blocked = 0
     with tempfile.TemporaryDirectory() as scratch:

@@ -3,12 +3,13 @@ use crate::terminal::{
     ALERT, CALM, FAINT, HEADING, ScoreFields, excerpt, json_document, percent, plain, styled_stdout,
 };
 use anyhow::{Context, Result, bail};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use vulngate_core::Fraction;
 use vulngate_host::source::source_lines;
-use vulngate_scan::explain::{Explainer, Explanation, Feature};
+use vulngate_scan::explain::{Explainer, Explanation};
+use vulngate_scan::format::ExplanationRecord;
 use vulngate_scan::{Finding, FunctionId, Report, Tree};
 
 const STRONGEST: usize = 12;
@@ -67,7 +68,7 @@ impl Explain {
             write_lines(&mut out, &report, id, &explanation)?;
             writeln!(out, "\n{HEADING}Strongest terms and counts{HEADING:#}")?;
             for &(input, part) in explanation.features.iter().take(STRONGEST) {
-                writeln!(out, "{part:>+7.2}  {}", plain(describe(input)))?;
+                writeln!(out, "{part:>+7.2}  {}", plain(input.to_string()))?;
             }
         }
         Ok(out.flush()?)
@@ -88,42 +89,18 @@ struct Document<'a> {
     path: String,
     name: &'a str,
     line: u32,
-    score: ScoreFields,
-    baseline_logit: f64,
-    #[serde(serialize_with = "numbered")]
-    lines: (u32, &'a [f64]),
-    inputs: Vec<InputPart>,
-}
-
-#[derive(Serialize)]
-struct InputPart {
-    input: String,
-    attribution: f64,
-}
-
-#[derive(Serialize)]
-struct LinePart {
-    line: u32,
-    attribution: f64,
-}
-
-/// One at a time, as a function may have millions of lines.
-fn numbered<S: Serializer>(&(first, parts): &(u32, &[f64]), out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq((first..).zip(parts).map(|(line, &attribution)| LinePart { line, attribution }))
+    #[serde(flatten)]
+    explanation: ExplanationRecord<'a>,
 }
 
 impl<'a> Document<'a> {
     fn new(report: &'a Report, id: FunctionId, explanation: &'a Explanation<'_>) -> Self {
         let function = report.function(id);
-        let part = |&(input, attribution)| InputPart { input: describe(input), attribution };
         Self {
             path: report.file(id).place.path.to_string_lossy().into(),
             name: report.qualified_name(id),
             line: function.line,
-            score: function.score.into(),
-            baseline_logit: explanation.baseline,
-            lines: (function.start_line, &explanation.lines),
-            inputs: explanation.features.iter().map(part).collect(),
+            explanation: ExplanationRecord::new(function.score, function.start_line, explanation),
         }
     }
 }
@@ -177,12 +154,4 @@ fn write_lines(
         }
     }
     Ok(())
-}
-
-fn describe(input: Feature<'_>) -> String {
-    match input {
-        Feature::Word(text) => format!("word `{}`", bstr::BStr::new(text)),
-        Feature::Characters(text) => format!("characters `{}`", bstr::BStr::new(text)),
-        Feature::Count(count) => format!("count of {}", count.describe()),
-    }
 }

@@ -16,6 +16,8 @@ mod scan;
 mod score;
 mod train;
 
+pub use scan::Scan;
+
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::Write;

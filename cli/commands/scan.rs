@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use vulngate_host::output::{check_output, is_stdout};
-use vulngate_host::source;
+use vulngate_host::{Progress, source};
 use vulngate_scan::format::{self, Listing};
 use vulngate_scan::priority::Ranking;
 use vulngate_scan::{Baseline, Change, Gate, Report, Scanner, Selection, Tree};
@@ -88,7 +88,7 @@ struct GateOptions {
 
 impl Scan {
     pub fn run(self) -> Result<Outcome> {
-        let (report, gate) = self.report()?;
+        let (report, gate) = self.report(progress_bar())?;
         let outcome = match gate {
             Some(gate) if report.fails(gate) => Outcome::Findings,
             _ => Outcome::Done,
@@ -104,14 +104,14 @@ impl Scan {
     }
 
     /// The report with its baseline applied or written, and what should fail if anything is to.
-    fn report(&self) -> Result<(Report, Option<Gate>)> {
+    pub fn report(&self, progress: Progress) -> Result<(Report, Option<Gate>)> {
         let Setup { config, mut selection, mut scanner } = self.setup.resolve(&self.paths)?;
         selection.honour_ignores = !self.no_ignore;
         selection.exclude(&config.exclude, config.folder()).context("vulngate.toml")?;
         selection.exclude(&self.exclude, None).context("--exclude")?;
         scanner.ranking =
             Ranking { history: self.history || config.history, per_line: self.per_line };
-        scanner.progress = progress_bar();
+        scanner.progress = progress;
         let GateOptions { fail, fail_on, baseline, write_baseline, .. } = &self.gate;
         if let Some(path) = write_baseline {
             let inputs = self.paths.iter().chain(&config.model).chain(&config.fixes);
@@ -156,6 +156,10 @@ impl Scan {
         Ok(scanner.scan_change(change)?)
     }
 
+    pub fn listing(&self) -> Listing {
+        if self.all { Listing::All } else { self.top.map_or(Listing::Flagged, Listing::Top) }
+    }
+
     fn print(&self, report: &Report, gate: Option<Gate>) -> io::Result<()> {
         if self.gate.write_baseline.as_deref().is_some_and(is_stdout) {
             // A report behind it would spoil the baseline.
@@ -168,8 +172,7 @@ impl Scan {
             return format::write_text(&mut out, report, top(TEXT_TOP), scores)
                 .and_then(|()| out.flush());
         }
-        let listing =
-            if self.all { Listing::All } else { self.top.map_or(Listing::Flagged, Listing::Top) };
+        let listing = self.listing();
         let mut out = stdout();
         match self.format {
             Format::Jsonl => format::write_jsonl(&mut out, report, listing)?,

@@ -45,6 +45,11 @@ pub struct RecipeOptions {
 }
 
 impl RecipeOptions {
+    /// Whether they choose what a fine-tuned model takes from its start.
+    pub fn sets_shape(&self) -> bool {
+        self.size.is_some() || !matches!(self.recipe, RecipeName::Default)
+    }
+
     pub fn recipe(&self) -> Recipe {
         let base = match self.recipe {
             RecipeName::Default => Recipe::default(),

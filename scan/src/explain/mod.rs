@@ -3,6 +3,10 @@
 //! The path runs from the empty function, whose inputs are all zero. An input's attribution is
 //! shared among the lines in proportion to how much of its count each line added.
 
+mod features;
+
+use bstr::BStr;
+use std::fmt;
 use vulngate_core::text::Reader;
 use vulngate_core::{Count, Counter, IndexedModel, Tally, TermCounts, WIDTH};
 use vulngate_host::float::{Input, Network, Vector, add_scaled, dot, rows, to_real};
@@ -20,6 +24,16 @@ pub enum Feature<'m> {
     Characters(&'m [u8]),
     /// A structural count.
     Count(Count),
+}
+
+impl fmt::Display for Feature<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Word(text) => write!(out, "word `{}`", BStr::new(text)),
+            Self::Characters(text) => write!(out, "characters `{}`", BStr::new(text)),
+            Self::Count(count) => write!(out, "count of {}", count.describe()),
+        }
+    }
 }
 
 /// Why a function scored as it did. All values are parts of the calibrated logit.
@@ -64,8 +78,7 @@ impl<'m> Explainer<'m> {
         let contents = self.model.model().contents();
         let mut reader =
             Box::new(Reader::new(self.model.model().text_mode(), self.model.counter()));
-        reader.push(code);
-        let (terms, tally) = reader.finish(|counter, tally| (*counter.counts(), tally.clone()));
+        let (terms, tally) = self.count(code);
         let input = Input::of(self.model.model(), &terms, &tally);
         let (slopes, slope) = (self.path_slopes(&input), to_real(contents.head.scalars().slope));
         // Each input that is present: its branch and place, its count and its attribution.

@@ -1,5 +1,6 @@
 //! Writes a report for people and for programs. Users' text stays text in every format.
 
+mod explanation;
 mod html;
 mod map;
 mod outline;
@@ -9,6 +10,7 @@ mod score;
 mod text;
 mod words;
 
+pub use explanation::ExplanationRecord;
 pub use html::write_html;
 pub use records::{Listing, Record, records, write_csv, write_jsonl};
 pub use sarif::write_sarif;

@@ -1,0 +1,62 @@
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pytest
+from conftest import FLAWED, command, lines
+
+import vulngate
+
+DOCS = Path(__file__).parents[2] / "docs/python.md"
+
+
+def test_a_scan_equals_the_commands(tmp_path: Path) -> None:
+    (tmp_path / "a.c").write_text(FLAWED + "int one(void) { return 1; }")
+    (tmp_path / "b.c").write_text(FLAWED)
+    assert vulngate.scan(tmp_path) == lines("scan", tmp_path, "--format=jsonl")
+    found = pd.DataFrame(vulngate.scan(tmp_path, all=True, exclude=["b.c"]))
+    assert sorted(found.name) == ["ask", "one"]
+    with pytest.raises(FileNotFoundError):
+        vulngate.scan(tmp_path / "none")
+    with pytest.raises(vulngate.Error, match="--colour"):
+        vulngate.scan(tmp_path, colour=True)
+    (tmp_path / "c.c").write_text("/* open")
+    with pytest.warns(UserWarning, match="never closed"):
+        vulngate.scan(tmp_path)
+
+
+def test_an_audit_equals_the_commands(frame: pd.DataFrame, data: Path) -> None:
+    command("audit", data, "--data-only", "--out", data.parent / "report")
+    expected = json.loads((data.parent / "report/report.json").read_text())["findings"]
+    rows = frame[["func", "target"]]
+    for table in (rows, pl.DataFrame(rows.to_dict("list")), rows.to_dict("records")):
+        found = vulngate.audit(table)
+        assert [(it["kind"], it["count"]) for it in found] == [
+            (it["kind"], it["count"]) for it in expected
+        ]
+
+
+def test_a_finding_names_its_rows(frame: pd.DataFrame) -> None:
+    rows = pd.DataFrame({"source": [f"int f{n}(void) {{ return {n}; }}" for n in range(40)]})
+    rows["target"] = rows.index % 2
+    rows.loc[3, "source"] = None
+    test = rows.iloc[[7]]
+    found = pd.DataFrame(vulngate.audit(rows, test=test, code_column="source")).set_index("kind")
+    assert found.rows["empty_functions"] == [3]
+    assert found.rows["cross_split_duplicates"] == [40]
+
+
+def test_the_examples_in_the_docs_run(
+    frame: pd.DataFrame, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.chdir(tmp_path)
+    mined = frame.assign(commit_id=[f"{row // 10:040x}" for row in range(len(frame))])
+    mined.to_json("functions.jsonl", orient="records", lines=True)
+    Path("src").mkdir()
+    Path("src/a.c").write_text(FLAWED)
+    names: dict = {}
+    for example in re.findall(r"```python\n(.*?)```", DOCS.read_text(), re.DOTALL):
+        exec(example, names)
+    assert len(names["logits"]) == len(frame) and Path("tuned.vgm").exists()
