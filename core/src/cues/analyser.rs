@@ -7,7 +7,7 @@ use super::flow::summary::Summary;
 use super::memory::{Growing, Workspace};
 use std::vec::Vec;
 
-const FIRST_BLOCKS: usize = 32;
+const FIRST_BLOCKS: usize = 8;
 /// About 500 MB, for a function of about two million tokens.
 const MAX_BLOCKS: usize = 1 << 17;
 

@@ -1,9 +1,9 @@
 //! Finds what a file defines outside its functions. It notes where each definition's text is, and
 //! the analyser parses those that it needs.
 
+use super::brackets::{braces, find, fingerprint, has, split};
 use super::spellings::*;
 use bstr::ByteSlice;
-use std::ops::Range;
 use vulngate_core::CodeToken;
 use vulngate_core::cues::{Behaviour, Declaration, library_function};
 
@@ -77,43 +77,6 @@ pub(super) struct Record {
 pub(super) struct Definitions {
     pub names: Vec<Definition>,
     pub records: Vec<Record>,
-}
-
-pub(super) fn fingerprint(tokens: &[CodeToken]) -> u32 {
-    tokens.iter().fold(1, |sum, token| (sum ^ token.hash).wrapping_mul(0x9e37_79b1).rotate_left(9))
-}
-
-fn nesting(token: &CodeToken) -> i32 {
-    let is = |hashes: [u32; 3]| i32::from(hashes.contains(&token.hash));
-    is([OPEN, OPEN_BRACKET, OPEN_BRACE]) - is([CLOSE, CLOSE_BRACKET, CLOSE_BRACE])
-}
-
-/// The position of the first of these tokens that is outside all brackets.
-fn find(tokens: &[CodeToken], wanted: &[u32]) -> Option<usize> {
-    let mut depth = 0;
-    tokens.iter().position(|token| {
-        let is_found = depth <= 0 && wanted.contains(&token.hash);
-        depth += nesting(token);
-        is_found
-    })
-}
-
-fn split(mut tokens: &[CodeToken], mark: u32) -> impl Iterator<Item = &[CodeToken]> {
-    std::iter::from_fn(move || {
-        let (piece, rest) = tokens.split_at(find(tokens, &[mark]).unwrap_or(tokens.len()));
-        let is_over = tokens.is_empty();
-        tokens = rest.get(1..).unwrap_or_default();
-        (!is_over).then_some(piece)
-    })
-}
-
-/// What lies between the brace at `open` and the one that closes it.
-fn braces(tokens: &[CodeToken], open: usize) -> Range<usize> {
-    open + 1..find(&tokens[open + 1..], &[CLOSE_BRACE]).map_or(tokens.len(), |len| open + 1 + len)
-}
-
-fn has(tokens: &[CodeToken], hash: u32) -> bool {
-    tokens.iter().any(|token| token.hash == hash)
 }
 
 /// Whether a head has `noreturn` in any of its spellings, which projects wrap in macros.

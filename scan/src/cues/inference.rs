@@ -24,7 +24,7 @@ fn is_wrapped(behaviour: Behaviour) -> bool {
 }
 
 /// Adds to `names` the macros that lead to one of them, or to a library's function that is chosen.
-pub(super) fn add_macros(
+fn add_macros(
     tree: &TreeFacts<'_>,
     names: &mut FxHashSet<u32>,
     library: impl Fn(Behaviour) -> bool + Sync,

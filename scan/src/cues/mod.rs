@@ -1,10 +1,12 @@
 //! Cues for the functions of a tree: notes of each file, then facts of the tree, then the analyser.
 
+mod brackets;
 mod declared;
 mod definitions;
 mod facts;
 mod inference;
 mod notes;
+mod scope;
 mod spellings;
 
 pub use declared::Declarations;
@@ -27,21 +29,22 @@ pub(crate) struct Analysed {
 pub(crate) fn analyse(files: &[(&File, &Notes)], declarations: &Declarations) -> Vec<Analysed> {
     let mut tree = TreeFacts::new(files, declarations.behaviours());
     inference::infer(&mut tree);
-    let analyse_file = |analyser: &mut Analyser,
-                        (index, (file, notes)): (usize, &(&File, &Notes))| {
-        let mut analysed = Analysed::default();
-        for ((function_index, function), note) in (0..).zip(&file.functions).zip(&notes.functions) {
-            if !note.is_suspect {
-                continue;
-            }
-            let offset = function.bytes().start as u32;
-            let code = Code { text: file.code(function), offset, line: function.start_line };
-            match analyser.cues(code, Some(&tree.seen_from(index as u32))) {
-                Ok(cues) => analysed.cues.extend(cues.into_iter().map(|cue| (function_index, cue))),
-                Err(_) => analysed.too_large.push(function_index),
-            }
+    let indices = (0..files.len() as u32).into_par_iter();
+    indices
+        .map_init(Analyser::default, |analyser, file| analyse_file(&tree, file, analyser))
+        .collect()
+}
+
+fn analyse_file(tree: &TreeFacts<'_>, index: u32, analyser: &mut Analyser) -> Analysed {
+    let (file, _) = tree.files[index as usize];
+    let mut analysed = Analysed::default();
+    for (position, function) in (0..).zip(&file.functions) {
+        let offset = function.bytes().start as u32;
+        let code = Code { text: file.code(function), offset, line: function.start_line };
+        match analyser.cues(code, Some(&tree.seen_from(index))) {
+            Ok(cues) => analysed.cues.extend(cues.into_iter().map(|cue| (position, cue))),
+            Err(_) => analysed.too_large.push(position),
         }
-        analysed
-    };
-    files.par_iter().enumerate().map_init(Analyser::default, analyse_file).collect()
+    }
+    analysed
 }

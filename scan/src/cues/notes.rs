@@ -27,8 +27,6 @@ pub(super) struct FunctionNote {
     pub is_method: bool,
     /// Its summary may say something though it calls nothing of note.
     pub may_be_notable: bool,
-    /// A rule could fire in it whatever it calls.
-    pub is_suspect: bool,
 }
 
 /// Nothing is inferred of a function with more tokens.
@@ -65,7 +63,6 @@ impl Notes {
             may_be_notable: tokens.len() <= TINY
                 || (tokens.len() < 120
                     && body.iter().any(|token| [SHIFT, THROW].contains(&token.hash))),
-            is_suspect: true,
         });
     }
 

@@ -85,7 +85,7 @@ impl Flow<'_, '_> {
 
     /// Looks for `a[i] == x && i < n`. With `a[i]` alone the text ends itself.
     fn check_order(&mut self, first: NodeId, second: NodeId) {
-        let Syntax::Binary(Op::Lt, position, _) = self.tree.node(second).syntax else { return };
+        let Syntax::Binary(Op::Lt, position, limit) = self.tree.node(second).syntax else { return };
         let Syntax::Binary(Op::Eq | Op::Ne, read, other) = self.tree.node(first).syntax else {
             return;
         };
@@ -93,6 +93,8 @@ impl Flow<'_, '_> {
         let read = self.tree.uncast(read);
         if let Syntax::Element { base, index } = read.syntax
             && position != NO_PLACE
+            // `i < n - 2` makes room for what follows, and another test has covered `a[i]`.
+            && !matches!(self.tree.node(limit).syntax, Syntax::Binary(Op::Sub, ..))
             && self.tree.uncast(if index == NO_NODE { base } else { index }).place == position
             && self.tree.number(other) != Some(0)
         {

@@ -57,7 +57,11 @@ impl Flow<'_, '_> {
             Syntax::Declare(value) => self.declare(&node, value),
             _ => {
                 self.evaluate(id);
-                let is_unsure = match self.tree.uncast(id).syntax {
+                let last = match self.tree.uncast(id).syntax {
+                    Syntax::Comma(_, last) => last,
+                    _ => id,
+                };
+                let is_unsure = match self.tree.uncast(last).syntax {
                     Syntax::Call { behaviour, .. } => behaviour.ending == Ending::Unsure,
                     syntax => syntax == Syntax::Garbled,
                 };

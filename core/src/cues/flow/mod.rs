@@ -26,6 +26,7 @@ mod state;
 mod storage;
 mod strings;
 pub(super) mod summary;
+mod unknown;
 pub(super) mod value;
 
 pub(super) use machine::{Flow, FlowMemory};

@@ -181,16 +181,23 @@ impl Flow<'_, '_> {
 
     /// Forgets, of the places that are chosen, those that hold one number or a hazard.
     pub(super) fn forget_certainties(&mut self, chosen: impl Fn(PlaceId, &Place, &Value) -> bool) {
-        for id in self.places(1) {
-            if let Content::Value(at) = self.states.get(self.now, id)
-                && let Some(value) = self.values.all().get(at)
-                && (value.exact().is_some()
-                    || !matches!(value.hazard.danger, Danger::None | Danger::Used))
-                && chosen(id, &self.tree.place(id), value)
-            {
+        let mut next = self.places(1).start;
+        while let Some(id) = self.find_cell(next, |content| match content {
+            Content::Value(at) => self.values.all().get(at).is_some_and(Value::is_certainty),
+            _ => false,
+        }) {
+            if chosen(id, &self.tree.place(id), &self.value_in(self.now, id)) {
                 self.forget(id);
             }
+            next = id.saturating_add(1);
         }
+    }
+
+    /// The first place from `first` on whose content is wanted.
+    #[inline(always)]
+    fn find_cell(&self, first: PlaceId, is_wanted: impl Fn(Content) -> bool) -> Option<PlaceId> {
+        let row = self.states.row(self.now).get(first.into()..)?;
+        Some(first + row.iter().position(|cell| is_wanted(cell.content()))? as PlaceId)
     }
 
     pub(super) fn forget_all(&mut self) {
@@ -218,19 +225,14 @@ impl Flow<'_, '_> {
             return;
         }
         let mut next = self.places(1).start;
-        loop {
-            let row = self.states.row(self.now).get(next.into()..).unwrap_or_default();
-            let found = row.iter().position(|cell| match cell.content() {
-                Content::Value(at) => self.values.all().get(at).is_some_and(|value| {
-                    value.form.symbol == symbol
-                        || (derived
-                            && (value.parts.contains(&symbol) || value.hazard.guard == symbol))
-                }),
-                Content::Initial(own) | Content::Changed(own) => own == symbol,
-                Content::Unset => false,
-            });
-            let Some(found) = found else { return };
-            let id = next + found as PlaceId;
+        while let Some(id) = self.find_cell(next, |content| match content {
+            Content::Value(at) => self.values.all().get(at).is_some_and(|value| {
+                let is_derived = value.parts.contains(&symbol) | (value.hazard.guard == symbol);
+                (value.form.symbol == symbol) | (derived & is_derived)
+            }),
+            Content::Initial(own) | Content::Changed(own) => own == symbol,
+            Content::Unset => false,
+        }) {
             let old = self.value_in(self.now, id);
             let mut new = old;
             change(&mut new);

@@ -327,6 +327,12 @@ impl Value {
         self.exact() == Some(0)
     }
 
+    /// Whether it is one number or has a hazard, and so could make a cue if it were out of date.
+    #[inline]
+    pub(crate) fn is_certainty(&self) -> bool {
+        self.exact().is_some() || !matches!(self.hazard.danger, Danger::None | Danger::Used)
+    }
+
     /// One bit each for whether it may be negative, zero and positive.
     pub(crate) fn signs(&self) -> u8 {
         let Range { lo, hi } = if self.has_buffer() { Range::ANY } else { self.range };

@@ -2,7 +2,7 @@
 //! it stands, and the analyser then assumes nothing of it.
 
 use super::lexing::lex;
-use super::parser::Parser;
+use super::parser::{BUCKETS, Parser};
 use super::words::{Sym, Word};
 use crate::cues::base::facts::Known;
 use crate::lex::kept::spelling_hash;
@@ -24,20 +24,34 @@ struct Definition {
 impl Parser<'_, '_> {
     /// Appends a range of the source to the tree's words, with its macros expanded.
     pub(super) fn expand(&mut self, range: Range<usize>) {
+        // Most names are variables, which recur, and asking the facts is slow.
+        let mut plain = [0; BUCKETS];
         let mut at = range.start;
         while at < range.end {
             let word = self.source.get(at);
-            let written = self.tree.words.len();
-            let mut work = MAX_WORK;
-            match (word.sym == Sym::Name).then(|| self.expand_one(at..range.end, 0, &mut work)) {
-                Some(Some(next)) if work > 0 => at = next,
-                _ => {
-                    self.tree.words.truncate(written);
-                    self.tree.words.push(word);
-                    at += 1;
+            at += 1;
+            let slot = plain.get_mut(word.hash() as usize % BUCKETS);
+            if let Some(slot) = slot.filter(|slot| word.sym == Sym::Name && **slot != word.hash()) {
+                if !matches!(self.known(word), Some(Known::Macro(_))) {
+                    *slot = word.hash();
+                } else if let Some(next) = self.expand_whole(at - 1..range.end) {
+                    at = next;
+                    continue;
                 }
             }
+            self.tree.words.push(word);
         }
+    }
+
+    /// As `expand_one`, but it writes nothing unless it can finish.
+    fn expand_whole(&mut self, range: Range<usize>) -> Option<usize> {
+        let written = self.tree.words.len();
+        let mut work = MAX_WORK;
+        let next = self.expand_one(range, 0, &mut work).filter(|_| work > 0);
+        if next.is_none() {
+            self.tree.words.truncate(written);
+        }
+        next
     }
 
     /// If `range` starts with a macro's use, writes its expansion and returns where the use ends.

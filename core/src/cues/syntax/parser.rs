@@ -7,7 +7,7 @@ use super::words::{Op, Sym, Word};
 use crate::cues::base::facts::Facts;
 use crate::cues::base::stack::Stack;
 
-pub(super) const BUCKETS: usize = if cfg!(feature = "std") { 256 } else { 16 };
+pub(super) const BUCKETS: usize = if cfg!(feature = "std") { 128 } else { 16 };
 
 /// How far one definition from the facts may lead to another.
 const MAX_DEFINITIONS: u8 = 6;

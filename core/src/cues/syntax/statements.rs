@@ -158,9 +158,7 @@ impl Parser<'_, '_> {
         };
         let call = Syntax::Call { callee, arguments, behaviour: OPAQUE };
         self.tree.nodes.edit(expression as usize, |node| node.syntax = call);
-        if matches!(self.peek(0), Sym::Else | Sym::Case | Sym::Default)
-            || self.at_declaration(false)
-        {
+        if !matches!(self.peek(0), Sym::OpenBrace | Sym::If | Sym::For | Sym::While | Sym::Switch) {
             return Some(expression);
         }
         let body = self.body();
