@@ -25,6 +25,7 @@ mod printing;
 mod state;
 mod storage;
 mod strings;
+mod summarising;
 pub(super) mod summary;
 mod unknown;
 pub(super) mod value;

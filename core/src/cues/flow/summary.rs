@@ -1,14 +1,11 @@
-//! What a function does for its callers, gathered while it is analysed.
+//! What a function does for its callers.
 
-use super::machine::Flow;
-use super::value::{Bound, Danger, Form, Hazard, LENGTH, Origin, Storage, Value};
 use crate::cues::base::behaviour::{Argument, Behaviour, Effect, Ending, NO_ARGUMENT};
 use crate::cues::base::facts::Usage;
-use crate::cues::syntax::tree::NO_PLACE;
 
 /// What all the `return`s so far give.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Result {
+pub(super) enum Returned {
     #[default]
     None,
     Constant(i64),
@@ -27,19 +24,19 @@ pub struct Summary {
     pub(super) may_not_return: bool,
     pub(super) has_branched: bool,
     pub(super) has_failed_allocation: bool,
-    returns: bool,
-    result: Result,
-    may_give_null: bool,
+    pub(super) returns: bool,
+    pub(super) result: Returned,
+    pub(super) may_give_null: bool,
     /// One bit for each parameter that some `return` leaves unreleased.
-    kept: u8,
-    released: u8,
-    used: u8,
-    always_used: u8,
+    pub(super) kept: u8,
+    pub(super) released: u8,
+    pub(super) used: u8,
+    pub(super) always_used: u8,
     /// The parameters that are an allocation's size and count, and the block that it replaces.
-    sized_by: [Option<Argument>; 2],
-    replaces: Option<Argument>,
-    format: Option<Argument>,
-    has_parameters: bool,
+    pub(super) sized_by: [Option<Argument>; 2],
+    pub(super) replaces: Option<Argument>,
+    pub(super) format: Option<Argument>,
+    pub(super) has_parameters: bool,
 }
 
 impl Summary {
@@ -50,18 +47,20 @@ impl Summary {
         let released = self.released & !self.kept;
         let effect = match (self.result, self.replaces, self.format) {
             _ if !self.returns => return Behaviour::NEVER_RETURNS,
-            (Result::Block, Some(block), _) => Effect::Reallocates { block, size, count, may_fail },
-            (Result::Block, ..) if size != NO_ARGUMENT => {
+            (Returned::Block, Some(block), _) => {
+                Effect::Reallocates { block, size, count, may_fail }
+            }
+            (Returned::Block, ..) if size != NO_ARGUMENT => {
                 Effect::Allocates { size, count, may_fail }
             }
-            (Result::Block, ..) if released == 0 => Effect::Creates { may_fail },
+            (Returned::Block, ..) if released == 0 => Effect::Creates { may_fail },
             _ if released.count_ones() == 1 => Effect::Releases(released.trailing_zeros() as u8),
-            (Result::Length(argument), ..) => Effect::Measures(argument),
-            (Result::Input { bits, signed }, ..) => Effect::Inputs { bits, signed },
+            (Returned::Length(argument), ..) => Effect::Measures(argument),
+            (Returned::Input { bits, signed }, ..) => Effect::Inputs { bits, signed },
             (.., Some(format)) => {
                 Effect::Prints { format, buffered: false, listed: false, wide: false }
             }
-            (Result::Constant(number), ..) if !self.has_parameters && !self.has_branched => {
+            (Returned::Constant(number), ..) if !self.has_parameters && !self.has_branched => {
                 i16::try_from(number).map_or(Effect::Unknown, Effect::Constant)
             }
             _ => Effect::Unknown,
@@ -79,118 +78,6 @@ impl Summary {
             (true, _) => Usage::Always,
             (_, true) => Usage::Sometimes,
             _ => Usage::Unknown,
-        }
-    }
-}
-
-impl Flow<'_, '_> {
-    fn summarises(&self) -> bool {
-        self.head.summarises && !self.is_dead() && !self.in_lambda
-    }
-
-    /// The parameter whose first value has this symbol.
-    fn parameter(&self, symbol: u32) -> Option<Argument> {
-        let position = self.head.parameters.iter().position(|&place| u32::from(place) == symbol);
-        position.filter(|_| symbol != 0).map(|position| position as Argument)
-    }
-
-    fn unchanged_parameter(&self, value: &Value) -> Option<Argument> {
-        self.parameter(value.form.symbol).filter(|_| value.form == Form::of(value.form.symbol))
-    }
-
-    pub(super) fn note_use(&mut self, pointer: &Value) {
-        if self.summarises()
-            && let Some(position) = self.parameter(pointer.form.symbol)
-        {
-            self.summary.used |= 1 << position;
-            self.summary.always_used |= u8::from(!self.summary.has_branched) << position;
-        }
-    }
-
-    /// For a use that null is spared.
-    pub(super) fn note_use_if_present(&mut self, pointer: &Value) {
-        let always_used = self.summary.always_used;
-        self.note_use(pointer);
-        self.summary.always_used = always_used;
-    }
-
-    pub(super) fn note_allocation(&mut self, factors: &[Value; 2]) {
-        if self.summarises() {
-            let is_plain = |factor: &Value| factor.unit == 0;
-            self.summary.sized_by = match factors
-                .each_ref()
-                .map(|f| self.unchanged_parameter(f).filter(|_| is_plain(f)))
-            {
-                [Some(size), None]
-                    if factors[1] == Value::UNKNOWN || factors[1].exact() == Some(1) =>
-                {
-                    [Some(size), None]
-                }
-                [None, Some(count)] if factors[0].exact() == Some(1) => [Some(count), None],
-                [Some(size), Some(count)] => [Some(size), Some(count)],
-                _ => [None; 2],
-            };
-        }
-    }
-
-    pub(super) fn note_reallocation(&mut self, block: &Value) {
-        if self.summarises() {
-            self.summary.replaces = self.unchanged_parameter(block);
-        }
-    }
-
-    pub(super) fn note_format(&mut self, format: &Value, takes_list: bool) {
-        if self.summarises() && self.head.is_variadic && takes_list {
-            self.summary.format = self.unchanged_parameter(format);
-        }
-    }
-
-    /// The function returns, with this value if it has one.
-    pub(super) fn exit(&mut self, value: Option<&Value>) {
-        if !self.summarises() {
-            return;
-        }
-        self.summary.returns = true;
-        self.summary.has_parameters = self.head.parameters.iter().any(|&place| place != NO_PLACE);
-        for (position, &shadow) in (0u8..).zip(&self.head.shadows) {
-            let parameter = self.value_in(self.now, shadow);
-            let Hazard { danger, since, .. } = parameter.hazard;
-            if danger == Danger::Released && since == Hazard::CERTAIN {
-                self.summary.released |= 1 << position;
-            } else if !parameter.is_zero() {
-                self.summary.kept |= 1 << position;
-            }
-        }
-        let result = value.map_or(Result::Other, |value| self.result(value));
-        self.summary.result = match (self.summary.result, result) {
-            (Result::None, only) => only,
-            (first, second) if first == second => first,
-            (Result::Constant(0), Result::Block) | (Result::Block, Result::Constant(0)) => {
-                Result::Block
-            }
-            (Result::Constant(0), kept @ (Result::Input { .. } | Result::Length(_)))
-            | (kept @ (Result::Input { .. } | Result::Length(_)), Result::Constant(0)) => kept,
-            _ => Result::Other,
-        };
-    }
-
-    fn result(&mut self, value: &Value) -> Result {
-        let is_null = value.is_zero() && self.summary.has_failed_allocation;
-        let may_be_null = is_null || matches!(value.hazard.danger, Danger::Untested | Danger::Null);
-        self.summary.may_give_null |= may_be_null && !self.states.is_unsure(self.now);
-        let is_fresh = value.buffer.storage == Storage::Heap && value.is_at_start();
-        let length = (value.form == Form::of(value.form.symbol) && value.is_length())
-            .then(|| self.parameter(value.form.symbol & !LENGTH));
-        match (value.exact(), length.flatten()) {
-            (Some(number), _) => Result::Constant(number),
-            (_, Some(argument)) => Result::Length(argument),
-            _ if is_fresh && value.hazard.danger != Danger::Released => Result::Block,
-            _ if value.is_unchecked(Origin::Input) && !value.is_length() && !value.has_buffer() => {
-                let signed = value.range.lo < 0 && value.low == Bound::Open;
-                let bits = (64 - value.range.hi.max(1).leading_zeros()) as u8;
-                Result::Input { bits: bits + u8::from(signed), signed }
-            }
-            _ => Result::Other,
         }
     }
 }
