@@ -1,6 +1,6 @@
 use crate::options::{AdvisoryOption, day, note_findings};
 use crate::terminal::{counted, json_line, note, progress_bar};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use std::io::Write;
 use std::path::PathBuf;
 use vulngate_history::{Advisory, Date, History, Miner, Repository, Scope};
@@ -26,17 +26,17 @@ pub struct Mine {
 
 impl Mine {
     pub fn run(self) -> Result<()> {
-        let cannot_write = || format!("cannot write {}", self.out.display());
         check_output(&self.out, MINED, &self.advisories.advisories)?;
         let advisories = self.advisories.read()?;
         let repositories = self.repositories.iter().map(|path| Repository::open(path));
         let repositories = repositories.collect::<Result<_, _>>()?;
 
         let mut miner = Miner::default();
-        write_atomically(&self.out, |out| {
+        let mine = |out: &mut dyn Write| {
             self.mine(repositories, &advisories, &mut miner, out).map_err(std::io::Error::other)
-        })
-        .with_context(cannot_write)?;
+        };
+        write_atomically(&self.out, mine)
+            .with_context(|| format!("{} was not written", self.out.display()))?;
         let tally = miner.tally();
         note(format!(
             "wrote {}: {}, {} of them before a fix; left out {}",
@@ -59,11 +59,12 @@ impl Mine {
         let scope = Scope { advisories, until: self.until, ..Scope::default() };
         let names = Repository::distinct_names(&repositories);
         for (repository, name) in repositories.into_iter().zip(names) {
+            let in_project = |error| anyhow!("{name}: {error}");
             let progress = progress_bar();
-            let history = History::read(&repository, scope, &progress).context(name.clone())?;
-            let findings = history.fixes(&progress).context(name.clone())?;
+            let history = History::read(&repository, scope, &progress).map_err(in_project)?;
+            let findings = history.fixes(&progress).map_err(in_project)?;
             let rows =
-                miner.rows(&history, &findings.fixes, &name, &progress).context(name.clone())?;
+                miner.rows(&history, &findings.fixes, &name, &progress).map_err(in_project)?;
             drop(progress);
             note_findings(&name, &repository, &history, &findings);
             rows.iter().try_for_each(|row| json_line(&mut out, row))?;

@@ -8,7 +8,13 @@ const NEW_FLAW: &str = "void ask(char *a)\n{\n\tgets(a);\n}\n";
 impl Folder {
     #[track_caller]
     pub(super) fn git(&self, arguments: &str) -> &Self {
+        self.git_on("2020-01-01", arguments)
+    }
+
+    #[track_caller]
+    pub(super) fn git_on(&self, day: &str, arguments: &str) -> &Self {
         let mut git = Command::new("git");
+        git.env("GIT_COMMITTER_DATE", format!("{day}T12:00:00Z"));
         git.current_dir(self.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
         let output = git.args(arguments.split(' ')).output().unwrap();

@@ -7,6 +7,7 @@ mod data;
 mod files;
 mod fixes;
 mod formats;
+mod history;
 mod reports;
 mod scan;
 mod tables;
@@ -60,6 +61,7 @@ impl Folder {
 fn run_in(folder: &Path, arguments: &str, input: &[u8]) -> Ran {
     let mut command = Command::new(env!("CARGO_BIN_EXE_vulngate"));
     command.current_dir(folder).args(arguments.split(' ')).env_remove("CLICOLOR_FORCE");
+    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -1,6 +1,7 @@
 //! Refits the weights of the reading order to the built-in model: see docs/reading-order.md.
 //!
-//! Takes a folder of clones named OWNER+NAME, a table of advisories, and a folder for a cache.
+//! Takes that model's file, a folder of clones named OWNER+NAME, a table of advisories, and a
+//! folder for a cache.
 
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -28,12 +29,13 @@ struct Labels {
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    let [clones, advisories, cache] = arguments.iter().map(Path::new).collect::<Vec<_>>()[..]
+    let [model, clones, advisories, cache] =
+        arguments.iter().map(Path::new).collect::<Vec<_>>()[..]
     else {
-        return Err("usage: fit_priority CLONES ADVISORIES CACHE".into());
+        return Err("usage: fit_priority MODEL CLONES ADVISORIES CACHE".into());
     };
     let advisories = Advisory::read(advisories)?;
-    let model = OwnedModel::builtin()?;
+    let model = OwnedModel::read(model)?;
     std::fs::create_dir_all(cache)?;
     let mut samples = Vec::new();
     for (name, revision) in PROJECTS.lines().skip(1).filter_map(|line| line.split_once('\t')) {

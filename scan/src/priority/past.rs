@@ -66,7 +66,6 @@ pub(super) fn signals(
         (Signal::FolderEdits, area.surprises(FOLDER, edit_weight, 2.0)),
         (Signal::FolderFixes, area.surprises(FOLDER, fix_weight, 2.0)),
         (Signal::KinFixes, kin),
-        (Signal::Fixes, fixes),
     ];
     (columns, touches.into_iter().map(Story::new).collect())
 }

@@ -34,9 +34,8 @@ macro_rules! signals {
 signals! {
     Score "score" "high model score",
     Size "size" "",
-    Arrows "arrows" "much work through pointers",
+    Subscripts "subscripts" "much indexing",
     Sums "sums" "much arithmetic",
-    Branches "branches" "many branches",
     ReadsInput "reads-input" "parser or input code",
     Callees "callees" "",
     CallersReadInput "callers-read-input" "called by input code",
@@ -46,7 +45,7 @@ signals! {
     FileUsedBy "file-used-by" "in a central file",
     FileSize "file-size" "",
     FolderSize "folder-size" "",
-    Fixes "fixes" "",
+    FolderScore "folder-score" "in a risky folder",
     EverFixed "ever-fixed" "",
     Edits "edits" "",
     FileEdits "file-edits" "its file changes often",
@@ -59,7 +58,7 @@ signals! {
 impl Signal {
     /// Whether it comes from the history.
     pub fn needs_history(self) -> bool {
-        self >= Self::Fixes
+        self >= Self::EverFixed
     }
 }
 

@@ -36,10 +36,9 @@ pub(super) struct Sketch {
     pub reads_input: bool,
     /// The logarithm of the number of its tokens.
     pub size: f32,
-    /// The logarithms of the shares of those that are `->`, that add or subtract, and that are `if`.
-    pub arrows: f32,
+    /// The logarithms of the shares of those that are `[`, and that add or subtract.
+    pub subscripts: f32,
     pub sums: f32,
-    pub branches: f32,
     names: Range<u32>,
 }
 
@@ -53,18 +52,15 @@ pub(crate) struct Traits {
 impl Traits {
     /// Takes the file's next function.
     pub(crate) fn function(&mut self, function: &Function<'_>) {
-        const ARROW: u32 = spelling_hash(b"->");
-        const IF: u32 = spelling_hash(b"if");
+        const SUBSCRIPT: u32 = spelling_hash(b"[");
         const SUMS: [u32; 4] =
             [spelling_hash(b"+"), spelling_hash(b"-"), spelling_hash(b"+="), spelling_hash(b"-=")];
         let tokens = function.tokens;
-        let mut arrows = 0;
+        let mut subscripts = 0;
         let mut sums = 0;
-        let mut branches = 0;
         for token in tokens {
-            arrows += u32::from(token.hash == ARROW);
+            subscripts += u32::from(token.hash == SUBSCRIPT);
             sums += u32::from(SUMS.contains(&token.hash));
-            branches += u32::from(token.hash == IF);
         }
         // A short function says little, so it is given one of each in thirty more tokens.
         let share = |count: u32| libm::logf((count + 1) as f32 / (tokens.len() + 30) as f32);
@@ -74,9 +70,8 @@ impl Traits {
             name,
             reads_input: words(function.definition.name).any(is_input_word),
             size: libm::logf(tokens.len().max(1) as f32),
-            arrows: share(arrows),
+            subscripts: share(subscripts),
             sums: share(sums),
-            branches: share(branches),
             names,
         });
     }

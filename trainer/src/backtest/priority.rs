@@ -124,6 +124,6 @@ mod tests {
         let weights = fit(&samples).unwrap();
         assert!((0.75..1.1).contains(&weights.plain[helpful]), "{weights}");
         assert!(weights.plain[telling].abs() < 0.15, "{weights}");
-        assert_eq!(weights.plain[Signal::Fixes as usize], 0.0);
+        assert_eq!(weights.plain[Signal::EverFixed as usize], 0.0);
     }
 }
