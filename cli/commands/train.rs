@@ -1,6 +1,6 @@
 use crate::options::{ColumnOptions, ModelOption, RecipeOptions, list};
 use crate::terminal::{counted, note, percent, progress_bar};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::fmt::Display;
 use std::path::PathBuf;
 use vulngate_host::output::{Kind, check_output, write_atomically};
@@ -33,6 +33,10 @@ pub struct Train {
 impl Train {
     pub fn run(self) -> Result<()> {
         let inputs = [&*self.data, &self.valid].concat();
+        if let Some(folder) = inputs.iter().find(|path| path.is_dir()) {
+            let advice = "make a data set from its git history with `vulngate mine`";
+            bail!("{} is a folder: {advice}", folder.display());
+        }
         let start_file = self.from.clone().filter(|path| path.as_os_str() != BUILTIN);
         check_output(&self.out, Kind::MODEL, [&*inputs, start_file.as_slice()].concat())?;
         let builtin = OwnedModel::builtin()?;

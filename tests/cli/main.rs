@@ -11,6 +11,7 @@ mod history;
 mod reports;
 mod scan;
 mod tables;
+mod train;
 
 use serde_json::Value;
 use std::io::Write;

@@ -13,11 +13,12 @@
 //! ```
 //!
 //! Each module uses only those before it: [`data`], [`evaluation`], [`fit`], [`study`], [`audit`],
-//! [`report`], [`backtest`], [`paper`].
+//! [`report`], [`paper`], [`builtin`], [`backtest`].
 #![deny(unsafe_code, missing_docs)]
 
 pub mod audit;
 pub mod backtest;
+pub mod builtin;
 pub mod data;
 pub mod evaluation;
 pub mod fit;

@@ -21,7 +21,7 @@ pub const TERMS: usize = 400;
 /// The most outputs of each branch. A model may have a half, a quarter or an eighth as many.
 pub const WIDTH: usize = 32;
 
-/// The bytes of the model that ships with vulngate, trained on PrimeVul.
+/// The bytes of the model that ships with vulngate.
 pub static BUILTIN_MODEL: &[u8] = include_bytes!("../../models/builtin.vgm");
 /// The bytes of the small model that ships too, for a device with little flash.
 pub static SMALL_MODEL: &[u8] = include_bytes!("../../models/small.vgm");

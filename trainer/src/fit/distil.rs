@@ -33,24 +33,18 @@ pub(crate) fn train(
     progress: &Progress,
 ) -> Result<Network, FitError> {
     let examples = partition.training();
-    let labels = &labels(examples);
+    let targets: Vec<f32> = examples.iter().map(|example| example.vulnerable.into()).collect();
     let pairs = &pair_inputs(features, examples, recipe);
-    let prevalence = labels.iter().filter(|&&label| label).count() as f32 / labels.len() as f32;
+    let prevalence = targets.iter().sum::<f32>() / targets.len() as f32;
     let train = |course: &Course<'_>, name: &str, size| {
-        let mut network = initial(features, &Recipe { size, ..recipe.clone() }, name);
-        // TF-IDF rows have unit norm, which leaves their projections small beside the counts'.
-        let projections = network.weights[rows::PROJECTION[0]..].as_flattened_mut();
-        projections.iter_mut().for_each(|weight| *weight *= 3.0);
-        network.weights[rows::SCALARS][rows::OUTPUT_BIAS] =
-            libm::logf(prevalence / (1.0 - prevalence));
-        course.run(network, &mut random::seeded(recipe.seed, &format!("{name} batches")), progress)
+        follow(course, features, &Recipe { size, ..recipe.clone() }, prevalence, name, progress)
     };
     let steps =
         |(epochs, fewest): (usize, usize)| (epochs * inputs.len().div_ceil(BATCH)).max(fewest);
     let rows: Vec<_> = (0..inputs.len()).collect();
     let teaching = Course {
         inputs,
-        labels,
+        targets: &targets,
         rows: &rows,
         pairs,
         loss: recipe.loss,
@@ -83,6 +77,23 @@ pub(crate) fn train(
     };
     progress.stage("training the student", learning.steps);
     Ok(train(&learning, "student", recipe.size)?.swap_remove(STAGES.len() - 1))
+}
+
+/// Takes a new network through a course. `name` sets its random choices apart from another's.
+pub(super) fn follow(
+    course: &Course<'_>,
+    features: &Features,
+    recipe: &Recipe,
+    prevalence: f32,
+    name: &str,
+    progress: &Progress,
+) -> Result<Vec<Network>, FitError> {
+    let mut network = initial(features, recipe, name);
+    // TF-IDF rows have unit norm, which leaves their projections small beside the counts'.
+    let projections = network.weights[rows::PROJECTION[0]..].as_flattened_mut();
+    projections.iter_mut().for_each(|weight| *weight *= 3.0);
+    network.weights[rows::SCALARS][rows::OUTPUT_BIAS] = libm::logf(prevalence / (1.0 - prevalence));
+    course.run(network, &mut random::seeded(recipe.seed, &format!("{name} batches")), progress)
 }
 
 /// The teachers as they were when their mean, once calibrated, fitted the validation rows best.

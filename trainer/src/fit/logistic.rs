@@ -19,10 +19,11 @@ pub(crate) struct Logistic {
 }
 
 impl Logistic {
-    /// Fits with AdaGrad, which needs no tuning for columns of different scale or rarity.
-    pub(crate) fn fit(rows: &[Sparse], labels: &[bool], seed: u64) -> Self {
+    /// Fits with AdaGrad, which needs no tuning for columns of different scale or rarity. A label
+    /// may be a probability.
+    pub(crate) fn fit(rows: &[Sparse], labels: &[impl Copy + Into<f32>], seed: u64) -> Self {
         let width = rows.iter().flatten().map(|&(at, _)| usize::from(at) + 1).max().unwrap_or(0);
-        let vulnerable = labels.iter().filter(|&&label| label).count() as f32;
+        let vulnerable = labels.iter().map(|&label| label.into()).sum::<f32>();
         let odds = (vulnerable + 1.0) / (labels.len() as f32 - vulnerable + 1.0);
         let mut model = Self { weights: vec![0.0; width], bias: libm::logf(odds) };
         let (mut squares, mut bias_squares) = (vec![1e-6f32; width], 1e-6f32);
@@ -31,7 +32,7 @@ impl Logistic {
         for _ in 0..(STEPS / rows.len().max(1)).clamp(3, 30) {
             order.shuffle(&mut rng);
             for &row in &order {
-                let error = sigmoid(model.logit(&rows[row])) - f32::from(labels[row]);
+                let error = sigmoid(model.logit(&rows[row])) - labels[row].into();
                 for &(at, value) in &rows[row] {
                     let (at, gradient) = (usize::from(at), error * value);
                     squares[at] += gradient * gradient;

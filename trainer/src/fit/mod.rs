@@ -5,6 +5,7 @@ mod distil;
 mod error;
 pub mod features;
 mod finish;
+mod imitate;
 pub(crate) mod logistic;
 mod network;
 mod partition;
@@ -13,6 +14,7 @@ pub mod recipe;
 mod tune;
 
 pub use error::{FitError, Part};
+pub(crate) use imitate::{Opinion, imitate};
 pub(crate) use partition::MIN_CLASS_ROWS;
 pub use partition::Partition;
 pub use recipe::Recipe;

@@ -42,7 +42,7 @@ pub fn tune(
     let labels = labels(partition.training());
     let course = Course {
         inputs: &inputs,
-        labels: &labels,
+        targets: &labels.iter().map(|&label| label.into()).collect::<Vec<_>>(),
         rows: &(0..inputs.len()).collect::<Vec<_>>(),
         pairs: &[],
         loss: recipe.loss,

@@ -29,14 +29,17 @@ fn both_recipes_learn_and_survive_rounding() {
             Metrics::of(&predictions),
             Rounding::of(&fitted, &prepared.features.transform(&examples(&unseen)), &predictions),
         );
+        let mut unused = fitted.network.weights.iter().flat_map(|row| &row[recipe.size.width()..]);
+        assert!(unused.all(|&weight| weight == 0.0));
         assert!(fitted.bytes.len() <= recipe.size.max_bytes());
         assert!(metrics.f1 > 0.97 && metrics.brier < 0.02, "{}: {metrics:?}", recipe.name);
         // Separable classes get far larger logits than real code does, and the error grows with them.
         let largest = predictions.iter().fold(0.0, |top: f64, p| top.max(p.score.abs()));
         assert!(
             rounding.largest_logit_error < 0.02 * largest,
-            "{}: {}",
+            "{} {:?}: {} of {largest}",
             recipe.name,
+            recipe.size,
             rounding.largest_logit_error
         );
     }

@@ -2,6 +2,7 @@ mod audit;
 mod fitting;
 mod reading;
 mod real_data;
+mod shipped;
 mod sklearn;
 mod study;
 

@@ -29,8 +29,8 @@ fn findings(data: &Dataset) -> Vec<Finding> {
         .findings
 }
 
-/// Trains on PrimeVul, checks the rounding on valid, and returns the model and its PR-AUC there.
-fn train(recipe: &Recipe) -> (Vec<u8>, f64) {
+/// Trains on PrimeVul, checks the rounding on valid, and returns its PR-AUC there.
+fn train(recipe: &Recipe) -> f64 {
     let (training, validation) =
         (read(&["primevul/train.jsonl.zst"]), read(&["primevul/valid.jsonl.zst"]));
     let validation = validation.examples();
@@ -42,22 +42,40 @@ fn train(recipe: &Recipe) -> (Vec<u8>, f64) {
     let rounding = Rounding::of(&fitted, &prepared.features.transform(&validation), &predictions);
     println!("{}: {}", recipe.name, serde_json::to_string(&rounding).unwrap());
     assert!(rounding.share_within_0_05 >= 0.999 && rounding.pr_auc_difference.abs() <= 0.002);
-    (fitted.bytes, Metrics::of(&predictions).pr_auc)
+    Metrics::of(&predictions).pr_auc
 }
 
 #[test]
 #[ignore = "needs VULNGATE_DATA"]
-fn the_default_recipe_rebuilds_the_built_in_model() {
-    let (bytes, pr_auc) = train(&Recipe::default());
-    assert!(pr_auc > 0.19, "{pr_auc}");
-    assert!(bytes == BUILTIN_MODEL, "the built-in model is stale: see docs/model.md");
+fn the_shipped_models_have_the_figures_of_the_model_card() {
+    let test = read(&["primevul/test.jsonl.zst"]);
+    let card = include_str!("../../../docs/model.md");
+    for (bytes, size) in crate::shipped::SHIPPED {
+        let model = IndexedModel::new(Model::from_bytes(bytes).unwrap());
+        let Metrics { f1, pr_auc, vd_s, .. } = Metrics::of(&predict(&model, &test.examples()));
+        let cells = [
+            format!("| {:.1} (", 100.0 * f1),
+            format!("| {pr_auc:.3} ("),
+            format!("| {:.1} (", 100.0 * vd_s),
+        ];
+        let is_its_row = |line: &str| cells.iter().all(|cell| line.contains(cell));
+        assert!(card.lines().any(is_its_row), "{size:?}: {cells:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs VULNGATE_DATA"]
+fn the_default_recipe_beats_length() {
+    // Length has 0.12 here.
+    let pr_auc = train(&Recipe { teachers: 2, ..Recipe::default() });
+    assert!(pr_auc > 0.18, "{pr_auc}");
 }
 
 #[test]
 #[ignore = "needs VULNGATE_DATA"]
 fn the_paper_recipe_does_as_the_reference_does() {
     // benches/reference.py has 0.096 here, from other initial weights.
-    let (_, pr_auc) = train(&Recipe::paper());
+    let pr_auc = train(&Recipe::paper());
     assert!((0.08..0.125).contains(&pr_auc), "{pr_auc}");
 }
 

@@ -39,19 +39,29 @@ pub(super) fn most_informative(
         random::sample(rows.collect(), SAMPLE, &mut rng)
     });
     let sample: Vec<_> = sample.map(|row| examples[row]).collect();
-    let candidates = frequent::most_frequent(&sample, recipe.text_mode, CANDIDATES, progress);
+    let targets: Vec<_> = sample.iter().map(|example| example.vulnerable.into()).collect();
+    explaining(&sample, &targets, recipe, progress)
+}
+
+/// The same for a sample, with the probability that each row is vulnerable.
+pub(super) fn explaining(
+    sample: &[Example<'_>],
+    targets: &[f32],
+    recipe: &Recipe,
+    progress: &Progress,
+) -> [Terms; 2] {
+    let candidates = frequent::most_frequent(sample, recipe.text_mode, CANDIDATES, progress);
     progress.stage("choosing terms", 2 * TERMS);
-    let (columns, mut counts) = tabulate(&sample, &candidates, recipe, progress);
+    let (columns, mut counts) = tabulate(sample, &candidates, recipe, progress);
     if progress.is_stopped() {
         return candidates;
     }
     let scales = fit_scales(counts.iter(), recipe.counts.len());
     counts.iter_mut().for_each(|row| standardise(row, &scales));
-    let labels: Vec<_> = sample.iter().map(|example| example.vulnerable).collect();
-    let base = Logistic::fit(&counts, &labels, recipe.seed);
+    let base = Logistic::fit(&counts, targets, recipe.seed);
     let logits: Vec<_> = counts.iter().map(|row| base.logit(row)).collect();
     let order = |branch: usize| {
-        let order = pursue(&columns[branch], logits.clone(), &labels, progress);
+        let order = pursue(&columns[branch], logits.clone(), targets, progress);
         order.into_iter().map(|at| candidates[branch][at].clone()).collect()
     };
     rayon::join(|| order(0), || order(1)).into()
@@ -105,13 +115,13 @@ fn weigh(mut found: Vec<u16>, logarithmic: bool) -> Sparse {
 fn pursue(
     columns: &[Column],
     mut logits: Vec<f32>,
-    labels: &[bool],
+    targets: &[f32],
     progress: &Progress,
 ) -> Vec<usize> {
     let mut left: Vec<_> = (0..columns.len()).collect();
     let mut taken = Vec::new();
     while taken.len() < TERMS && !left.is_empty() && !progress.is_stopped() {
-        let mut fit = Residuals::new(&logits, labels);
+        let mut fit = Residuals::new(&logits, targets);
         left.sort_by_cached_key(|&at| std::cmp::Reverse(fit.step(&columns[at]).gain.to_bits()));
         // Between full passes, only the leaders are looked at again.
         for _ in 0..left.len().min(20) {
@@ -123,7 +133,7 @@ fn pursue(
             for &(row, value) in &columns[at] {
                 logits[row as usize] += (SHRINKAGE * step.weight * value).clamp(-2.0, 2.0);
             }
-            fit = Residuals::new(&logits, labels);
+            fit = Residuals::new(&logits, targets);
             taken.push(at);
             progress.advance(1);
         }
@@ -146,12 +156,12 @@ struct Step {
 }
 
 impl Residuals {
-    fn new(logits: &[f32], labels: &[bool]) -> Self {
-        let derivatives = |(&logit, &label): (&f32, &bool)| {
+    fn new(logits: &[f32], targets: &[f32]) -> Self {
+        let derivatives = |(&logit, &target): (&f32, &f32)| {
             let p = sigmoid(logit);
-            (f32::from(label) - p, p * (1.0 - p))
+            (target - p, p * (1.0 - p))
         };
-        let rows: Vec<_> = logits.iter().zip(labels).map(derivatives).collect();
+        let rows: Vec<_> = logits.iter().zip(targets).map(derivatives).collect();
         let total = rows.iter().fold((0.0, 1e-6), |sum, row| (sum.0 + row.0, sum.1 + row.1));
         Self { rows, total }
     }

@@ -70,6 +70,26 @@ impl Features {
             }
             Selection::Informative => informative::most_informative(examples, recipe, progress),
         };
+        Self::with_terms(ranked, examples, recipe, progress)
+    }
+
+    /// Fits on `examples`, with the terms that best explain a probability for each.
+    pub(super) fn fit_to_targets(
+        examples: &[Example<'_>],
+        targets: &[f32],
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<Self, FitError> {
+        let ranked = informative::explaining(examples, targets, recipe, progress);
+        Ok(Self::with_terms(ranked, examples, recipe, progress)?.0)
+    }
+
+    fn with_terms(
+        ranked: [Terms; 2],
+        examples: &[Example<'_>],
+        recipe: &Recipe,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<Input>), FitError> {
         check_stop(progress)?;
         let terms = arrange(ranked, room_for_words(recipe));
         let extractor =

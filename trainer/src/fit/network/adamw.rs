@@ -27,7 +27,8 @@ pub(crate) const STAGES: [usize; 5] = [16, 8, 4, 2, 1];
 /// How one network is trained.
 pub(crate) struct Course<'a> {
     pub inputs: &'a [Input],
-    pub labels: &'a [bool],
+    /// The probability that each is vulnerable: its label, or a belief.
+    pub targets: &'a [f32],
     /// One pass, as places in `inputs`.
     pub rows: &'a [usize],
     /// Each is flawed and then fixed.
@@ -38,7 +39,7 @@ pub(crate) struct Course<'a> {
     pub weight_decay: f32,
     /// The share of terms left out of each row.
     pub dropout: f32,
-    /// If any, their mean logit replaces the labels.
+    /// If any, their mean logit replaces the targets.
     pub teachers: &'a [Network],
 }
 
@@ -121,7 +122,7 @@ fn add_gradient(
         course.perturb(&course.inputs[row], &mut input, rng);
         let pass = network.pass(&input);
         let slope = match course.teachers {
-            [] => course.loss.slope(pass.mix.logit, course.labels[row].into()),
+            [] => course.loss.slope(pass.mix.logit, course.targets[row]),
             teachers => {
                 Loss::default().slope(pass.mix.logit, sigmoid(mean_logit(teachers, &input)))
             }
@@ -145,6 +146,7 @@ struct Optimiser {
     mean: Vec<Vector>,
     square: Vec<Vector>,
     average: Vec<Vector>,
+    width: usize,
     rate: f32,
     decay: f32,
 }
@@ -152,7 +154,14 @@ struct Optimiser {
 impl Optimiser {
     fn new(network: &Network, rate: f32, decay: f32) -> Self {
         let zeros = vec![[0.0; WIDTH]; rows::ALL];
-        Self { mean: zeros.clone(), square: zeros, average: network.weights.clone(), rate, decay }
+        Self {
+            mean: zeros.clone(),
+            square: zeros,
+            average: network.weights.clone(),
+            width: network.width,
+            rate,
+            decay,
+        }
     }
 }
 
@@ -167,7 +176,8 @@ fn update(optimiser: &mut Optimiser, weights: &mut [Vector], gradient: &[Vector]
         let mean = &mut optimiser.mean[row];
         let square = &mut optimiser.square[row];
         let average = &mut optimiser.average[row];
-        for at in 0..WIDTH {
+        // Unused outputs must stay exactly zero: Adam would grow the least trace into a real weight.
+        for at in 0..optimiser.width.min(WIDTH) {
             // The tiny terms keep an idle weight's moments from becoming slow subnormals.
             mean[at] = 0.9 * mean[at] + 0.1 * slopes[at] + 1e-30;
             square[at] = 0.999 * square[at] + 0.001 * slopes[at] * slopes[at] + 1e-30;
