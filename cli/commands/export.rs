@@ -1,14 +1,18 @@
 use crate::options::ModelOption;
-use crate::terminal::stdout;
+use crate::terminal::{note, stdout};
 use anyhow::{Context, Result};
 use std::io::{self, Write};
-use std::path::PathBuf;
-use vulngate_host::output::{Kind, check_output, write_atomically};
+use std::path::{Path, PathBuf};
+use vulngate_core::SMALL_MODEL;
+use vulngate_host::c_array::{self, CArray, Name};
+use vulngate_host::output::{Kind, Refusal, Staged, check_output, is_stream};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
-    /// A C source file with the array and its size
+    /// C or C++ source with the array and its size; with --out, also a header beside it
     C,
+    /// That header alone
+    H,
     /// The model file itself
     Vgm,
 }
@@ -19,61 +23,64 @@ pub struct Export {
     #[arg(long, value_enum, default_value = "c")]
     format: Format,
     /// The array's name; its size is NAME_size
-    #[arg(long, default_value = "vulngate_model_data", value_parser = identifier)]
-    name: String,
+    #[arg(long, default_value = "vulngate_model_data")]
+    name: Name,
     /// Where to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Export the small model that ships with vulngate, for a device with little flash
+    #[arg(long, conflicts_with = "model")]
+    small: bool,
     #[command(flatten)]
     model: ModelOption,
-}
-
-fn identifier(name: &str) -> Result<String, &'static str> {
-    let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
-    let is_valid =
-        starts_well && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if is_valid { Ok(name.into()) } else { Err("not a C identifier") }
 }
 
 impl Export {
     pub fn run(self) -> Result<()> {
         if let Some(path) = &self.out {
-            let kind = match self.format {
-                Format::C => Kind { name: "model in C", beginnings: &[b"/* A vulngate model"] },
-                Format::Vgm => Kind::MODEL,
-            };
+            let kind = if self.format == Format::Vgm { Kind::MODEL } else { c_array::KIND };
             check_output(path, kind, &self.model.model)?;
         }
         let model = self.model.load()?;
-        let bytes = model.bytes();
-        let write = |out: &mut dyn Write| {
+        let bytes = if self.small { SMALL_MODEL } else { model.bytes() };
+        let array = CArray { name: &self.name, bytes };
+        let write = |out: &mut dyn Write| -> io::Result<()> {
             match self.format {
-                Format::C => write_array(out, &self.name, bytes)?,
+                Format::C => array.write_source(out)?,
+                Format::H => array.write_header(out)?,
                 Format::Vgm => out.write_all(bytes)?,
             }
             out.flush()
         };
-        match &self.out {
-            Some(path) => write_atomically(path, write)
-                .with_context(|| format!("cannot write {}", path.display())),
-            None => Ok(write(&mut stdout())?),
+        let Some(path) = &self.out else { return Ok(write(&mut stdout())?) };
+        let header = self.header_beside(path)?;
+        let mut files = Staged::default();
+        files.add(path, write).with_context(|| cannot_write(path))?;
+        if let Some(header) = header {
+            files
+                .add(&header, |out| array.write_header(out))
+                .with_context(|| cannot_write(&header))?;
+        }
+        files.commit().with_context(|| cannot_write(path))
+    }
+
+    /// Where the header of the source `path` goes, if it gets one.
+    fn header_beside(&self, path: &Path) -> Result<Option<PathBuf>> {
+        let header = path.with_extension("h");
+        if self.format != Format::C || is_stream(path) || header == path {
+            return Ok(None);
+        }
+        match check_output(&header, c_array::KIND, &self.model.model) {
+            // The source needs no header, and the user may have written one.
+            Err(error) if matches!(error.refusal, Refusal::OtherKind(_)) => {
+                note(format!("warning: {error}"));
+                Ok(None)
+            }
+            checked => Ok(checked.map(|()| Some(header))?),
         }
     }
 }
 
-fn write_array(out: &mut dyn Write, name: &str, bytes: &[u8]) -> io::Result<()> {
-    writeln!(out, "/* A vulngate model, written by `vulngate export`. */\n#include <stddef.h>\n")?;
-    writeln!(
-        out,
-        "const size_t {name}_size = {0};\nconst unsigned char {name}[{0}] = {{",
-        bytes.len()
-    )?;
-    for row in bytes.chunks(16) {
-        writeln!(
-            out,
-            "   {}",
-            row.iter().map(|byte| format!(" 0x{byte:02x},")).collect::<String>()
-        )?;
-    }
-    writeln!(out, "}};")
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

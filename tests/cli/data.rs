@@ -1,5 +1,6 @@
 use crate::{FLAWED, Folder, HARMLESS, run_in};
 use serde_json::json;
+use vulngate_core::SMALL_MODEL;
 
 #[test]
 fn generate_train_inspect_evaluate_and_score() {
@@ -192,4 +193,46 @@ fn a_closed_pipe_is_no_error() {
         .unwrap();
     drop(child.stdout.take());
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn the_source_gets_a_header_beside_it() {
+    let folder = Folder::new();
+    for _ in 0..2 {
+        folder.run("export --small --name brain --out model.c").ok();
+    }
+    let declaration = format!("extern const unsigned char brain[{}];", SMALL_MODEL.len());
+    assert!(folder.read("model.c").contains(&declaration));
+    assert!(folder.read("model.h").contains(&declaration));
+    assert_eq!(
+        folder.run("export --small --name brain --format h").ok().out,
+        folder.read("model.h")
+    );
+}
+
+#[test]
+fn a_header_of_the_users_is_left_alone() {
+    let folder = Folder::new();
+    let ran = folder.write("model.h", "int precious;").run("export --out model.c").ok();
+    assert!(ran.err.contains("model.h"));
+    assert_eq!(folder.read("model.h"), "int precious;");
+    assert!(folder.read("model.c").contains("0x56, 0x47, 0x4d"));
+}
+
+#[test]
+fn the_small_model_is_exported_whole() {
+    let folder = Folder::new();
+    folder.run("export --small --format vgm --out small.vgm").ok();
+    assert_eq!(std::fs::read(folder.path("small.vgm")).unwrap(), SMALL_MODEL);
+    folder.run("export --small --model small.vgm").fails_with("cannot be used with");
+}
+
+#[test]
+fn a_name_that_would_not_compile_is_refused() {
+    let folder = Folder::new();
+    for name in ["int", "class", "_Bool", "size_t", "__asm__"] {
+        folder.run(&format!("export --name {name}")).fails_with("keyword");
+    }
+    folder.run("export --name 2nd").fails_with("not a C identifier");
+    folder.run("export --name integer").ok();
 }
