@@ -151,8 +151,10 @@ impl Tally {
 
     #[inline(always)]
     pub(crate) fn increment(&mut self, count: Count) {
-        if let Some(value) = self.tokens.get_mut((count as usize).wrapping_sub(RAW_COUNTS)) {
-            *value = value.saturating_add(1);
+        if let Some(value) = self.tokens.get_mut((count as usize).wrapping_sub(RAW_COUNTS))
+            && *value != u16::MAX
+        {
+            *value += 1;
         }
     }
 

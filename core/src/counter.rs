@@ -6,6 +6,7 @@ use crate::model::vocabulary::{
 };
 use crate::text::{PADDING, Sink, Words, split_words};
 use crate::{Model, TERMS};
+use core::mem::replace;
 
 /// How often each word term and each character term occurs. Counts saturate.
 pub type TermCounts = [[u16; TERMS]; 2];
@@ -79,19 +80,24 @@ impl<'m> TableCounter<'m> {
         let Terms { filter, buckets, text: start, .. } = tables.terms[1];
         let mut grams = Grams { buckets, text: tables.at(start), counts: &mut self.counts[1] };
         let mut window = Window::of(!self.window);
-        let mut rest = text.iter();
-        while next_candidate(&mut rest, &mut window, filter) {
+        let mut rest = text;
+        loop {
+            let left;
+            (left, window) = next_candidate(rest, window, filter);
+            let Some(after) = left.checked_sub(1) else { break };
+            let end = text.len().wrapping_sub(after);
+            rest = text.get(end..)?;
             let [short, long] = window.probes();
             let bytes = window.bytes();
             if short.passes(filter) {
-                grams.count(short, bytes | u32::from(PADDING) << 24, || PADDING);
+                grams.count(short, bytes | u32::from(PADDING) << 24, PADDING);
             }
             if long.passes(filter) && (bytes >> 24) as u8 != PADDING {
-                let end = text.len() - rest.len();
-                let earlier = || (!self.window).wrapping_shr(32 - 8 * end as u32) as u8;
-                grams.count(long, bytes, || {
-                    text.get(end.wrapping_sub(5)).copied().unwrap_or_else(earlier)
-                });
+                let oldest = match text.get(end.wrapping_sub(5)) {
+                    Some(&byte) => byte,
+                    None => (!self.window).wrapping_shr(32 - 8 * end as u32) as u8,
+                };
+                grams.count(long, bytes, oldest);
             }
         }
         self.window = !window.bytes();
@@ -110,19 +116,17 @@ impl<'m> TableCounter<'m> {
     #[inline(never)]
     fn end_word(&mut self, hash: u32, end: usize) -> Option<()> {
         let filter = self.tables?.terms[0].filter;
-        let single = Probe::of(hash);
-        let pair = Probe::of(join_words(self.previous.hash, hash));
+        *self.ring.get_mut(end % RING)? = b' ';
         self.end = end;
-        self.previous.hash = hash;
-        if single.passes(filter) {
-            self.confirm_word(single, self.current.start);
-        }
+        let pair = Probe::of(join_words(replace(&mut self.previous.hash, hash), hash));
         if pair.passes(filter) && self.previous.start != self.current.start {
             self.confirm_word(pair, self.previous.start);
         }
-        self.previous.start = self.current.start;
-        self.current.start = self.end.wrapping_add(1);
-        *self.ring.get_mut(self.end % RING)? = b' ';
+        let single = Probe::of(self.previous.hash);
+        self.previous.start = replace(&mut self.current.start, self.end.wrapping_add(1));
+        if single.passes(filter) {
+            self.confirm_word(single, self.previous.start);
+        }
         Some(())
     }
 
@@ -132,14 +136,20 @@ impl<'m> TableCounter<'m> {
         let tables = self.tables?;
         let len = self.end.wrapping_sub(start);
         let words = &tables.terms[0];
-        for term in probe.bucket(words.buckets) {
-            let &[a, b, c, d] = tables.bytes_at(tables.word_starts, 2 * term, 4)? else { break };
-            let from = usize::from(u16::from_le_bytes([a, b]));
-            if from.wrapping_add(len) == usize::from(u16::from_le_bytes([c, d]))
-                && self.holds(tables.bytes_at(words.text, from, len)?, start)
-            {
-                return increment(&mut self.counts[0], term);
+        let bucket = probe.bucket(words.buckets);
+        let bytes = 2 * usize::from(bucket.end.wrapping_sub(bucket.start) as u16) + 2;
+        let mut starts = tables.bytes_at(tables.word_starts, 2 * bucket.start, bytes)?;
+        while let [a, b, rest @ ..] = starts
+            && let [c, ..] = rest
+        {
+            // No term is so long that the upper bytes would matter.
+            if usize::from(c.wrapping_sub(*a)) == len {
+                let from = u16::from_le_bytes([*a, *b]).into();
+                if self.holds(tables.bytes_at(words.text, from, len)?, start) {
+                    return increment(&mut self.counts[0], bucket.end.wrapping_sub(rest.len() / 2));
+                }
             }
+            starts = rest;
         }
         None
     }
@@ -175,21 +185,22 @@ impl Words for WordCursor<'_, '_> {
     }
 }
 
-/// Moves the window on until it may end a term. False if the text ends first.
-/// Kept apart so that its loop has the registers to itself.
+/// Moves the window on until it may end a term. Says how many bytes were left before the last
+/// step, or 0 if the text ended first. Kept apart so that its loop has the registers to itself.
 #[inline(never)]
 fn next_candidate(
-    rest: &mut core::slice::Iter<'_, u8>,
-    window: &mut Window,
+    mut text: &[u8],
+    mut window: Window,
     filter: &[u8; FILTER_BYTES],
-) -> bool {
-    let (mut bytes, mut current) = (rest.clone(), *window);
-    let found = bytes.any(|&byte| {
-        current = current.then(byte);
-        current.may_end_term(filter)
-    });
-    (*rest, *window) = (bytes, current);
-    found
+) -> (usize, Window) {
+    while let [byte, rest @ ..] = text {
+        window = window.then(*byte);
+        if window.may_end_term(filter) {
+            break;
+        }
+        text = rest;
+    }
+    (text.len(), window)
 }
 
 /// The character terms, and their counts.
@@ -202,20 +213,36 @@ struct Grams<'a> {
 impl Grams<'_> {
     /// Counts the terms that are these four bytes, with or without the `oldest` before them.
     #[inline(always)]
-    fn count(&mut self, probe: Probe, bytes: u32, oldest: impl Fn() -> u8) -> Option<()> {
+    fn count(&mut self, probe: Probe, bytes: u32, oldest: u8) -> Option<()> {
         let bucket = probe.bucket(self.buckets);
-        let mut terms = self.text.get(5 * bucket.start..5 * bucket.end)?;
-        while let [first, a, b, c, d, rest @ ..] = terms {
-            if *d == bytes as u8
-                && u32::from_be_bytes([*a, *b, *c, *d]) == bytes
-                && (*first == PADDING || *first == oldest())
-            {
-                increment(self.counts, bucket.end - fifth(terms.len()));
-            }
-            terms = rest;
+        let terms = self.text.get(5 * bucket.start..5 * bucket.end)?;
+        let (short, long) = matching(terms, bytes, oldest);
+        if short != 0 {
+            increment(self.counts, bucket.end.wrapping_sub(fifth(short)));
+        }
+        if long != 0 {
+            increment(self.counts, bucket.end.wrapping_sub(fifth(long)));
         }
         Some(())
     }
+}
+
+/// Finds the term that is `bytes` and the one that has `oldest` before them. Each is given as the
+/// number of bytes from it to the end of `terms`, or 0.
+#[inline(never)]
+fn matching(mut terms: &[u8], bytes: u32, oldest: u8) -> (usize, usize) {
+    let (mut short, mut long) = (0, 0);
+    while let [first, a, b, c, d, rest @ ..] = terms {
+        if *d == bytes as u8 && u32::from_be_bytes([*a, *b, *c, *d]) == bytes {
+            if *first == PADDING {
+                short = terms.len();
+            } else if *first == oldest {
+                long = terms.len();
+            }
+        }
+        terms = rest;
+    }
+    (short, long)
 }
 
 /// Of a multiple of five. A device has no divider.

@@ -15,8 +15,8 @@ pub const ONE: i32 = 1 << 16;
 impl Logit {
     /// The probability with these log odds.
     pub fn probability(self) -> Fraction {
-        let [probability, _] = softmax(&[self.0, 0]);
-        probability
+        let power = exp_negative(self.0.unsigned_abs());
+        share(if self.0 < 0 { power } else { 1 << 15 }, power + (1 << 15))
     }
 }
 
@@ -71,11 +71,15 @@ pub(crate) fn softmax<const N: usize>(logits: &[i32; N]) -> [Fraction; N] {
         share.0 = exp_negative(top.abs_diff(logit));
         total += share.0;
     }
-    // The top logit contributes 2^15, and no power is larger, so one shifted by 16 fits.
-    for share in &mut shares {
-        share.0 = divide(((share.0 << 16) + total / 2).into(), total) as u32;
+    for power in &mut shares {
+        *power = share(power.0, total);
     }
     shares
+}
+
+/// `power` is at most 2^15, so it still fits when it is shifted by 16.
+fn share(power: u32, total: u32) -> Fraction {
+    Fraction(divide(((power << 16) + total / 2).into(), total) as u32)
 }
 
 /// `(value >> shift) + bias`, saturating. `value` is below 2^62 in size.

@@ -150,7 +150,10 @@ impl Lexer {
             self.line_has_token = true;
             let offset = end.wrapping_sub(rest.len());
             sink.token(&token(symbol, rest, len, self.place(offset), offset.wrapping_add(len)));
-            rest = after(rest, len + usize::from(rest.get(len) == Some(&b' ')));
+            let Some(tail) = rest.get(len + usize::from(rest.get(len) == Some(&b' '))..) else {
+                return &[];
+            };
+            rest = tail;
         }
         rest
     }

@@ -89,8 +89,8 @@ const PLAIN: Symbol = Symbol(Kind::Name, Count::Names);
 /// Five bytes and the length tell the spellings apart, so no loop is needed.
 #[inline(always)]
 const fn sample(word: &[u8]) -> u32 {
-    let ([first, second, ..], [.., last], Some((_, [left, right, ..]))) =
-        (word, word, word.split_at_checked((word.len() / 2).wrapping_sub(1)))
+    let ([first, second, ..], [.., last], Some(([.., left], [right, ..]))) =
+        (word, word, word.split_at_checked(word.len() / 2))
     else {
         return 0;
     };

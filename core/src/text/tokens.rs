@@ -30,13 +30,16 @@ pub(crate) fn split_words(tokens: &mut [u8], words: &mut impl Words) {
     let mut previous = b' ';
     for slot in tokens {
         let mut byte = *slot;
-        if byte.is_ascii_lowercase() {
+        // In the order of their frequency.
+        if byte as i8 > b'_' as i8 {
             words.letter(byte);
         } else if byte == b' ' || byte == b'_' {
             if previous != b' ' {
                 words.end_word();
             }
             byte = b' ';
+        } else if byte < b'A' {
+            words.letter(byte);
         } else {
             if previous.is_ascii_lowercase() && byte.is_ascii_uppercase() {
                 words.end_word();
@@ -82,6 +85,14 @@ pub(super) fn flush(streams: &mut Streams, sink: &mut impl Sink) {
 #[cfg(not(feature = "std"))]
 #[inline(always)]
 pub(super) fn write(token: &Token<'_>, streams: &mut Streams, sink: &mut impl Sink) {
+    // Half of all tokens are one byte.
+    if let (1, [byte, ..]) = (token.len, token.source)
+        && let Some([first, second, ..]) = streams.characters.0.get_mut(streams.character_len..)
+    {
+        (*first, *second) = (*byte, b' ');
+        streams.character_len += 2;
+        return;
+    }
     let Some(text) = token.source.get(..token.len.min(MAX_SCORED)) else { return };
     if streams.character_len + room(text.len()) > CAPACITY {
         flush(streams, sink);

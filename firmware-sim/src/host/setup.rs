@@ -35,6 +35,9 @@ pub struct Setup {
     /// Build both text modes, and not only the model's
     #[arg(long, requires = "qemu")]
     pub both_modes: bool,
+    /// The budget for instructions per source byte
+    #[arg(long, value_name = "N", default_value = "170")]
+    instructions: u32,
 }
 
 pub struct Budget {
@@ -52,6 +55,6 @@ impl Setup {
             (Program::Scanner, true) => (40 * 1024, 3584),
             (_, false) => (62 * 1024, 3840),
         };
-        Budget { flash_bytes, ram_bytes, instructions_per_byte: 170.0 }
+        Budget { flash_bytes, ram_bytes, instructions_per_byte: self.instructions.into() }
     }
 }
