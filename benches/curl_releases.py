@@ -59,7 +59,11 @@ def main() -> None:
         advisories = list(csv.DictReader(file, delimiter="\t"))
     known = {advisory["id"] for advisory in advisories}
     wanted: set[tuple[str, str]] = set()
-    reported: dict[str, set[tuple[str, str]]] = {"built-in": set(), "undated": set(), "edited": set()}
+    reported: dict[str, set[tuple[str, str]]] = {
+        "built-in": set(),
+        "undated": set(),
+        "edited": set(),
+    }
     with tempfile.TemporaryDirectory() as scratch:
         undated = sign_undated(options.vulngate, options.clone, advisories, Path(scratch))
         for release in options.releases.split(","):

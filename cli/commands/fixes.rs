@@ -110,5 +110,9 @@ fn add(
     let reasons = tally.unsigned.iter();
     let reasons = reasons.map(|(why, &count)| format!("; {} {}", thousands(count), why.describe()));
     note(format!("  signed: {}{}", thousands(tally.signed), reasons.collect::<String>()));
+    if tally.misdated > 0 {
+        let fixes = counted(tally.misdated, "fix");
+        note(format!("  dated by the code: {fixes} whose `introduced` is not in this repository"));
+    }
     Ok(tally)
 }

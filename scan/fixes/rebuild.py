@@ -25,9 +25,8 @@ def main() -> None:
         if not clone.exists():
             # A mirror has pull requests too, whose commits some advisories name.
             subprocess.run(["git", "clone", "--mirror", project["address"], clone], check=True)
-    inputs = ["--manifest", manifest, "--advisories", HERE / "advisories.tsv"]
-    output = ["--out", HERE / "builtin.vgf"]
-    command = [options.vulngate, "fixes", "--clones", options.clones, *inputs, *output]
+    command = [options.vulngate, "fixes", "--manifest", manifest, "--clones", options.clones]
+    command += ["--advisories", HERE / "advisories.tsv", "--out", HERE / "builtin.vgf"]
     subprocess.run(command, check=True)
 
 

@@ -59,6 +59,28 @@ fn damage_is_named() {
     assert_eq!(error(&with_more_projects_than_it_holds), FormatError::Invalid);
 }
 
+#[test]
+fn the_builtin_set_covers_what_firmware_vendors() {
+    let signatures = Signatures::builtin().unwrap();
+    let covered: Vec<_> = signatures.projects().map(|(project, _)| &*project.name).collect();
+    assert!(signatures.projects().all(|(_, fixes)| fixes > 0));
+    assert!(covered.len() >= 80);
+    let expected = "zlib libpng libjpeg-turbo libtiff expat libxml2 curl mbedTLS wolfSSL lwIP \
+        FreeRTOS-Kernel FreeRTOS-Plus-TCP Mongoose cJSON Lua FreeType BusyBox";
+    expected.split(' ').for_each(|name| assert!(covered.contains(&name), "{name}"));
+}
+
+#[test]
+fn the_builtin_set_is_the_manifests() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/fixes/projects.toml");
+    let manifest = vulngate_scan::fixes::build::Manifest::read(path.as_ref()).unwrap();
+    let listed: Vec<_> =
+        manifest.projects.into_iter().map(|p| (p.name, p.revision.unwrap())).collect();
+    let signatures = Signatures::builtin().unwrap();
+    let built = signatures.projects().map(|(p, _)| (p.name.clone(), p.revision.clone()));
+    assert_eq!(built.collect::<Vec<_>>(), listed);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 2000,

@@ -19,6 +19,7 @@ const FOR: u32 = spelling_hash(b"for");
 const WHILE: u32 = spelling_hash(b"while");
 const SWITCH: u32 = spelling_hash(b"switch");
 const CASE: u32 = spelling_hash(b"case");
+const SCANF: u32 = spelling_hash(b"scanf");
 
 /// How many statements in a row a feature may span.
 pub(super) const WIDTHS: [usize; 3] = [1, 2, 4];
@@ -93,6 +94,7 @@ impl Statement<'_> {
         let is_place = || self.source.get(first.bytes()).is_some_and(|name| name.ends_with(b"__"));
         open.hash == OPEN
             && name.is_name()
+            && name.hash != SCANF
             && (first.hash == CLOSE || first.kind() == LexemeKind::Literal || is_place())
     }
 }

@@ -35,6 +35,8 @@ pub struct Tally {
     pub signed: usize,
     /// How many have none, for each reason.
     pub unsigned: BTreeMap<Unsigned, usize>,
+    /// How many were introduced, an advisory says, by a revision that the repository lacks.
+    pub misdated: usize,
 }
 
 /// Gathers projects into one file. The same commits and advisories give the same bytes.
@@ -54,6 +56,9 @@ impl Builder {
         for reason in &signed.unsigned {
             *reason.map_or(&mut tally.signed, |why| tally.unsigned.entry(why).or_default()) += 1;
         }
+        let dated = fixes.iter().map(|fix| fix.advisories.iter().any(|a| a.introduced.is_some()));
+        let misdated = dated.zip(&signed.births).filter(|(is_dated, b)| *is_dated && !b.is_certain);
+        tally.misdated = misdated.count();
         self.store(&fixes, signed);
         self.contents.projects.push(Project {
             name: source.project.name.clone(),

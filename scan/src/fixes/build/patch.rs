@@ -107,7 +107,8 @@ fn hunks(old: &[u32], new: &[u32]) -> Vec<(Range<usize>, Range<usize>)> {
 }
 
 /// Where these sites of a version are in an older one. Those that it does not yet have are left out.
-pub(super) fn carry_back(sites: &[Site], newer: &Body, older: &Body) -> Vec<Site> {
+/// If it is known that it `is_flawed`, one neighbour is enough to place a gap.
+pub(super) fn carry_back(sites: &[Site], newer: &Body, older: &Body, is_flawed: bool) -> Vec<Site> {
     let hunks = hunks(&older.loose, &newer.loose);
     let origin = |at: usize| {
         let detail = newer.details.get(at)?;
@@ -127,8 +128,13 @@ pub(super) fn carry_back(sites: &[Site], newer: &Body, older: &Body) -> Vec<Site
         let alike = candidates.filter(|&old| likeness(old) >= ALIKE);
         alike.min_by(|&one, &other| likeness(other).total_cmp(&likeness(one)))
     };
+    let is_lost = |at: usize| {
+        newer.details.get(at).is_some_and(|detail| detail.weight() >= 2) && origin(at).is_none()
+    };
     let carried = sites.iter().filter_map(|&site| match site {
         Site::Statement(at) => origin(at).map(Site::Statement),
+        // What the fix guards, or guards against, may be the statement on either side.
+        Site::Gap(_) if !is_flawed && site.statements().any(is_lost) => None,
         Site::Gap(at) => {
             origin(at).or_else(|| Some(origin(at.checked_sub(1)?)? + 1)).map(Site::Gap)
         }

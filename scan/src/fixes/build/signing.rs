@@ -24,6 +24,7 @@ pub(super) struct Signed {
     pub(super) rules: Vec<Draft>,
     /// For each fix, why it has no rule, if it has none.
     pub(super) unsigned: Vec<Option<Unsigned>>,
+    pub(super) births: Vec<Birth>,
 }
 
 pub(super) fn sign(source: &Source<'_>, progress: &Progress) -> Result<Signed, GitError> {
@@ -75,7 +76,7 @@ pub(super) fn sign(source: &Source<'_>, progress: &Progress) -> Result<Signed, G
             Err(why) => *reason = reason.map(|other| other.max(why)),
         }
     }
-    Ok(Signed { shapes, rules, unsigned })
+    Ok(Signed { shapes, rules, unsigned, births })
 }
 
 fn aftermath<'t>(

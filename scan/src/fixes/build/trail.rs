@@ -140,9 +140,10 @@ impl Sweep<'_> {
         if self.watched.insert(path.clone()) {
             self.library.see(self.files[&path], sample);
         }
+        let (newer, older) = (&self.library[last.body], &self.library[body]);
         let sites = match body == last.body {
             true => last.sites.clone(),
-            false => carry_back(&last.sites, &self.library[last.body], &self.library[body]),
+            false => carry_back(&last.sites, newer, older, trail.birth.is_certain),
         };
         Ok(Some((path, Stage { body, sites, samples: 1 })))
     }
