@@ -6,7 +6,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
-use vulngate_core::{IndexedModel, Score, Scorer};
+use vulngate_core::{Score, Scorer};
 use vulngate_host::source;
 use vulngate_scan::{Selection, Source, Tree};
 use vulngate_trainer::data;
@@ -39,7 +39,7 @@ impl Bench {
     pub fn run(self) -> Result<()> {
         let model = self.model.load()?;
         let model = model.indexed();
-        let functions = self.functions(model)?;
+        let functions = self.functions()?;
         ensure!(!functions.is_empty(), "found no functions to time");
         let bytes = functions.iter().map(Vec::len).sum::<usize>();
         let (mut indexed, mut portable) = (model.scorer(), Scorer::new(model.model()));
@@ -70,10 +70,10 @@ impl Bench {
         Ok(out.flush()?)
     }
 
-    fn functions(&self, model: &IndexedModel<'_>) -> Result<Vec<Vec<u8>>> {
+    fn functions(&self) -> Result<Vec<Vec<u8>>> {
         let is_source = |path: &PathBuf| path.is_dir() || source::has_source_name(path);
         let (trees, data): (Vec<_>, Vec<_>) = self.paths.iter().cloned().partition(is_source);
-        let (mut functions, mut scanner) = (Vec::new(), model.scanner());
+        let mut functions = Vec::new();
         for path in &data {
             data::read(path, &self.columns.columns(data::Table::Functions), |record| {
                 functions.extend(record.code);
@@ -81,8 +81,8 @@ impl Bench {
             })?;
         }
         for Source { text, .. } in Tree::read(&Selection::new(&trees)?).sources {
-            scanner.scan(&text, &mut |function| {
-                functions.push(text[function.definition.bytes].into())
+            vulngate_core::definitions(&text, &mut |function| {
+                functions.push(text[function.bytes].into())
             });
         }
         Ok(functions)

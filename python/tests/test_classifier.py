@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import vulngate
 from conftest import command
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-
-import vulngate
 
 
 def test_a_fit_has_the_bytes_of_the_commands(frame: pd.DataFrame, data: Path) -> None:

@@ -5,9 +5,8 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import FLAWED, command, lines
-
 import vulngate
+from conftest import FLAWED, command, lines
 
 DOCS = Path(__file__).parents[2] / "docs/python.md"
 

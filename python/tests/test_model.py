@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import FLAWED, command, lines
-
 import vulngate
+from conftest import FLAWED, command, lines
 
 MODEL = vulngate.Model.builtin()
 

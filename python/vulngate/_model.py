@@ -19,7 +19,7 @@ _SCORES = np.dtype(
 class Model:
     """Scores C and C++ functions. It can be pickled, and shared between threads.
 
-    Functions come as a list, an array, or a pandas or polars column. A missing or blank one gets NaN.
+    Functions come as a list, an array, or a pandas or polars column. A blank one gets NaN.
     """
 
     def __init__(self, native: _native.Model) -> None:
@@ -89,5 +89,5 @@ class Model:
         return values.reshape(-1, 3, self._native.width())
 
     def explain(self, function: str | bytes) -> dict[str, Any]:
-        """What each line and each input adds to the logit, as `vulngate explain --json` gives it."""
+        """What each line and input adds to the logit, as `vulngate explain --json` gives it."""
         return json.loads(self._native.explain(function))

@@ -2,8 +2,8 @@
 
 use crate::accept::suppress;
 use crate::change::{Change, keep_new};
-use crate::cues::{self, Declarations};
-use crate::file::FunctionId;
+use crate::cues::{self, Declarations, Notes, Reach};
+use crate::file::{File, FunctionId};
 use crate::fixes::{Fixes, SignatureError};
 use crate::model::OwnedModel;
 use crate::priority::{Priorities, Ranking};
@@ -70,7 +70,7 @@ impl Scanner {
     /// Scans a tree.
     pub fn scan(&self, tree: Tree) -> Result<Report, ScanError> {
         let surveys = self.survey(tree.sources)?;
-        self.report(&surveys, tree.skipped)
+        self.report(&surveys, tree.skipped, &Reach::All)
     }
 
     /// Scans both versions of a tree, and reports what only the later has.
@@ -78,10 +78,14 @@ impl Scanner {
         let Change { tree, before, changed, notes } = change;
         let surveys = self.survey(tree.sources)?;
         let before = self.survey(before)?;
-        let unchanged = surveys.iter().filter(|it| !changed.contains_key(&it.file.place.real));
-        let earlier: Vec<_> = unchanged.chain(&before).collect();
-        let (report, earlier) =
-            rayon::join(|| self.report(&surveys, tree.skipped), || self.judge(&earlier));
+        let (after, unchanged): (Vec<_>, Vec<_>) =
+            surveys.iter().partition(|survey| changed.contains_key(&survey.file.place.real));
+        let reach = Reach::of_change(&noted(&before), &noted(after), &noted(&surveys));
+        let earlier: Vec<_> = unchanged.into_iter().chain(&before).collect();
+        let (report, earlier) = rayon::join(
+            || self.report(&surveys, tree.skipped, &reach),
+            || self.judge(&earlier, &reach),
+        );
         let mut report = report?;
         let before: Vec<_> = before.into_iter().map(|survey| survey.file).collect();
         keep_new(&mut report, &earlier, &before, &changed);
@@ -107,8 +111,13 @@ impl Scanner {
             .collect()
     }
 
-    fn report(&self, surveys: &[Survey], mut skipped: Vec<Skipped>) -> Result<Report, ScanError> {
-        let mut report = self.judge(&surveys.iter().collect::<Vec<_>>());
+    fn report(
+        &self,
+        surveys: &[Survey],
+        mut skipped: Vec<Skipped>,
+        reach: &Reach,
+    ) -> Result<Report, ScanError> {
+        let mut report = self.judge(&surveys.iter().collect::<Vec<_>>(), reach);
         skipped.sort_by(|a, b| a.place.cmp(&b.place));
         report.gaps.extend(skipped.into_iter().map(|skipped| Cause::Skipped(skipped).into()));
         let traits: Vec<_> = surveys.iter().map(|survey| (&*survey.file, &survey.traits)).collect();
@@ -128,9 +137,8 @@ impl Scanner {
     }
 
     /// The findings and gaps of a tree, without a reading order.
-    fn judge(&self, surveys: &[&Survey]) -> Report {
-        let notes: Vec<_> = surveys.iter().map(|survey| (&*survey.file, &survey.notes)).collect();
-        let analysed = cues::analyse(&notes, &self.declarations);
+    fn judge(&self, surveys: &[&Survey], reach: &Reach) -> Report {
+        let analysed = cues::analyse(&noted(surveys.iter().copied()), &self.declarations, reach);
         let mut report = Report::default();
         for ((file, survey), analysed) in (0..).zip(surveys).zip(analysed) {
             let id = |index| FunctionId { file, index };
@@ -153,4 +161,8 @@ impl Scanner {
         suppress(&mut report);
         report
     }
+}
+
+fn noted<'a>(surveys: impl IntoIterator<Item = &'a Survey>) -> Vec<(&'a File, &'a Notes)> {
+    surveys.into_iter().map(|survey| (&*survey.file, &survey.notes)).collect()
 }

@@ -56,6 +56,17 @@ fn only_what_a_change_adds_is_reported() {
 }
 
 #[test]
+fn a_flaw_that_a_change_makes_in_another_file_is_new() {
+    let folder = repository("void user(struct job *p) { drop(p); p->done = 1; }");
+    folder.write("a.h", "#define SIZE 8\nvoid put(void *p);\n#define drop(p) put(p)\n");
+    folder.write("fill.c", "void fill(void) { char b[SIZE]; b[7] = 0; use(b); }");
+    folder.write("put.c", "void put(void *p) { count(p); }").commit();
+    assert_eq!(folder.write("put.c", "void put(void *p) { free(p); }").new_findings(), ["user"]);
+    let smaller = folder.commit().read("a.h").replace('8', "4");
+    assert_eq!(folder.write("a.h", smaller).new_findings(), ["fill"]);
+}
+
+#[test]
 fn code_that_comes_to_life_is_new() {
     for (before, after) in
         [("#if 0\n", "#endif\n"), ("/*\n", "*/\n"), ("// vulngate: ignore\n", "")]

@@ -8,8 +8,10 @@ use super::memory::{Growing, Workspace};
 use std::vec::Vec;
 
 const FIRST_BLOCKS: usize = 8;
-/// About 500 MB, for a function of about two million tokens.
-const MAX_BLOCKS: usize = 1 << 17;
+/// About 125 MB, for a function of about half a million tokens.
+const MAX_BLOCKS: usize = 1 << 15;
+/// A longer function is refused before any memory is taken for it.
+const MAX_TEXT: usize = 2 << 20;
 
 /// Analyses one function at a time, and keeps its memory for the next.
 #[derive(Default)]
@@ -38,6 +40,9 @@ impl Analyser {
         text: &[u8],
         mut work: impl FnMut(&mut Workspace<'_>) -> Result<T, TooLarge>,
     ) -> Result<T, TooLarge> {
+        if text.len() > MAX_TEXT {
+            return Err(TooLarge);
+        }
         // A function that fails with far more than its text can need has met another limit.
         let enough = text.len().saturating_mul(4).clamp(FIRST_BLOCKS, MAX_BLOCKS);
         let mut blocks = (text.len() / 64).clamp(FIRST_BLOCKS, MAX_BLOCKS).next_power_of_two();

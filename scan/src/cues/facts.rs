@@ -4,7 +4,7 @@
 //! and then those of every header and what other files export. Where these disagree it sees none.
 
 use super::definitions::{Definition, Meaning};
-use super::notes::{MAX_SUMMARISED, Notes};
+use super::notes::Notes;
 use super::scope::{Scope, Verdict};
 use crate::file::{File, FunctionId};
 use rayon::prelude::*;
@@ -31,13 +31,10 @@ impl<'t> TreeFacts<'t> {
         declared: FxHashMap<u32, Behaviour>,
     ) -> Self {
         let mut shared = Scope::default();
-        let is_shared = |notes: &Notes, it: &Definition| notes.is_header || it.is_linked;
-        let count = |(_, notes): &(_, &Notes)| {
-            notes.definitions.names.iter().filter(|it| is_shared(notes, it)).count()
-        };
+        let count = |(_, notes): &(_, &Notes)| notes.shared_definitions().count();
         shared.names.reserve(files.par_iter().map(count).sum());
         for (file, (source, notes)) in (0..).zip(files) {
-            for definition in notes.definitions.names.iter().filter(|it| is_shared(notes, it)) {
+            for definition in notes.shared_definitions() {
                 // A library's function keeps its meaning, though a port or a test redefines it.
                 if library_function(definition.name).is_none()
                     && !may_capture(definition, &source.text)
@@ -45,7 +42,7 @@ impl<'t> TreeFacts<'t> {
                     shared.add(file, definition);
                 }
             }
-            for record in notes.definitions.records.iter().filter(|_| notes.is_header) {
+            for record in notes.shared_records() {
                 shared.add_record(file, record);
             }
         }
@@ -152,7 +149,7 @@ impl Facts for FileFacts<'_, '_> {
         };
         let Meaning::Function(index) = definition.meaning else { return Usage::Unknown };
         let note = &self.tree.files[file as usize].1.functions[index as usize];
-        if !self.follows_calls || note.is_method || note.tokens > MAX_SUMMARISED {
+        if !self.follows_calls || !note.is_summarised() {
             return Usage::Unknown;
         }
         let facts = FileFacts { follows_calls: false, ..self.tree.seen_from(file) };

@@ -4,7 +4,7 @@
 //! round sees only the results of earlier ones, so the order of files and threads does not matter.
 
 use super::facts::TreeFacts;
-use super::notes::{FunctionNote, MAX_SUMMARISED, Notes};
+use super::notes::{FunctionNote, Notes};
 use crate::file::FunctionId;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -86,7 +86,7 @@ fn behaviour(tree: &TreeFacts<'_>, analyser: &mut Analyser, id: FunctionId) -> B
     let notes = tree.files[id.file as usize].1;
     let function = &notes.functions[id.index as usize];
     let facts = tree.seen_from(id.file);
-    if function.tokens <= MAX_SUMMARISED && !function.is_method {
+    if function.is_summarised() {
         let summary = analyser.summary(tree.code(id), Some(&facts));
         return summary.map_or_else(Behaviour::default, |summary| summary.behaviour());
     }

@@ -1,6 +1,6 @@
 //! What is noted of a file in the one pass over it.
 
-use super::definitions::{Definition, Definitions, Meaning, says_never_returns};
+use super::definitions::{Definition, Definitions, Meaning, Record, says_never_returns};
 use super::spellings::*;
 use crate::file::File;
 use std::ops::Range;
@@ -29,8 +29,15 @@ pub(super) struct FunctionNote {
     pub may_be_notable: bool,
 }
 
+impl FunctionNote {
+    /// Whether what it does for its callers is worked out from its body.
+    pub(super) fn is_summarised(&self) -> bool {
+        self.tokens <= MAX_SUMMARISED && !self.is_method
+    }
+}
+
 /// Nothing is inferred of a function with more tokens.
-pub(super) const MAX_SUMMARISED: u32 = 300;
+const MAX_SUMMARISED: u32 = 300;
 
 /// A function of no more tokens may only return a constant.
 const TINY: usize = 14;
@@ -119,6 +126,16 @@ impl Notes {
         let calls = tokens.windows(2).filter(|pair| pair[1].hash == OPEN && pair[0].is_name());
         self.calls.extend(calls.map(|pair| pair[0].hash));
         start..self.calls.len() as u32
+    }
+
+    /// The definitions that other files can see.
+    pub(super) fn shared_definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.definitions.names.iter().filter(|it| self.is_header || it.is_linked)
+    }
+
+    /// The same of the structs, unions and classes.
+    pub(super) fn shared_records(&self) -> impl Iterator<Item = &Record> {
+        self.definitions.records.iter().filter(|_| self.is_header)
     }
 
     pub(super) fn calls(&self, range: &Range<u32>) -> &[u32] {

@@ -4,7 +4,7 @@ use super::finding::{Finding, Grades, Involved, Kind, Severity};
 use crate::data::{Dataset, Field};
 use rayon::prelude::*;
 use std::ops::Range;
-use vulngate_core::{DamageKind, IndexedModel};
+use vulngate_core::DamageKind;
 use vulngate_host::text::thousands;
 
 const GRADES: Grades = Grades { warning: 0.01, serious: 0.2 };
@@ -19,24 +19,20 @@ pub(super) struct Parsed {
     pub damage: Option<DamageKind>,
 }
 
-pub(super) fn parse(data: &Dataset, model: &IndexedModel<'_>) -> Vec<Parsed> {
-    let parsed = data.rows.par_iter().map_init(
-        || Box::new(model.scanner()),
-        |scanner, row| {
-            let mut parsed = Parsed::default();
-            let damage = scanner.scan(&row.code, &mut |function| {
-                let bytes = function.definition.bytes.clone();
-                if let Some(span) = &mut parsed.span {
-                    span.end = bytes.end;
-                } else {
-                    parsed.name = function.definition.name.to_vec();
-                    parsed.span = Some(bytes);
-                }
-            });
-            Parsed { damage: damage.map(|damage| damage.kind), ..parsed }
-        },
-    );
-    parsed.collect()
+pub(super) fn parse(data: &Dataset) -> Vec<Parsed> {
+    data.rows.par_iter().map(|row| parse_row(&row.code)).collect()
+}
+
+fn parse_row(code: &[u8]) -> Parsed {
+    let mut parsed = Parsed::default();
+    let damage = vulngate_core::definitions(code, &mut |function| match &mut parsed.span {
+        Some(span) => span.end = function.bytes.end,
+        None => {
+            parsed.name = function.name.to_vec();
+            parsed.span = Some(function.bytes);
+        }
+    });
+    Parsed { damage: damage.map(|damage| damage.kind), ..parsed }
 }
 
 pub(super) fn findings(data: &Dataset, parsed: &[Parsed]) -> Vec<Finding> {

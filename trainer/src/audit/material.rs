@@ -5,7 +5,6 @@ use super::similar::Similar;
 use super::{Shortcut, Side, integrity, overlap, shortcuts};
 use crate::data::{Dataset, Field};
 use serde::Serialize;
-use vulngate_core::{IndexedModel, Model, ModelError};
 use vulngate_host::Progress;
 
 /// The data of an audit.
@@ -32,9 +31,9 @@ impl<'a> Material<'a> {
     }
 
     /// Looks for every fault that needs no model of the code.
-    pub fn inspect(&self, progress: &Progress) -> Result<Inspection, ModelError> {
+    pub fn inspect(&self, progress: &Progress) -> Inspection {
         progress.stage("probing for shortcuts", 2);
-        let parsed = integrity::parse(self.data, &IndexedModel::new(Model::builtin()?));
+        let parsed = integrity::parse(self.data);
         progress.advance(1);
         let (shortcuts, probed) = shortcuts::measure(self, &parsed);
         let mut findings = overlap::across(self);
@@ -42,7 +41,7 @@ impl<'a> Material<'a> {
         findings.extend(probed);
         findings.extend(integrity::findings(self.data, &parsed));
         findings.sort_by_key(|finding| finding.severity);
-        Ok(Inspection { findings, shortcuts })
+        Inspection { findings, shortcuts }
     }
 
     pub(super) fn side(&self, row: usize) -> Side {

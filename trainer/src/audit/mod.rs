@@ -43,7 +43,6 @@ use crate::study::claims::{Checked, Claim, Verdict};
 use crate::study::{Design, Method, Models, Outside, Plan, Study, StudyError};
 use serde::Serialize;
 use std::path::PathBuf;
-use vulngate_core::ModelError;
 use vulngate_host::Progress;
 
 /// Safe training rows over all runs of a plan, which keeps a large audit within ten minutes.
@@ -67,9 +66,6 @@ pub enum AuditError {
     /// A model could not be fitted.
     #[error(transparent)]
     Study(#[from] StudyError),
-    /// The built-in model, which drives the splitter, is unusable.
-    #[error(transparent)]
-    Model(#[from] ModelError),
 }
 
 /// What an audit does beyond looking at the data.
@@ -187,7 +183,7 @@ impl<'a> Audit<'a> {
             Ok(division) => Outside::read_all(&settings.predictions, &data.rows, &division.plan)?,
             Err(_) => Vec::new(),
         };
-        let inspection = material.inspect(progress)?;
+        let inspection = material.inspect(progress);
         let clean = settings.clean.then(|| material.clean(settings)).transpose()?;
         let results = settings.has_experiments().then(|| {
             let division = division.as_ref().map_err(Clone::clone)?;

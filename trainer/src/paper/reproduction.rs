@@ -146,7 +146,7 @@ impl Reproduction {
             .and_then(|partition| fit(&partition, &recipe, progress))
             .map_err(ReproductionError::Subsample)?
             .bytes;
-        let inspection = Material::new(&data, &[Side::Train], progress).inspect(progress)?;
+        let inspection = Material::new(&data, &[Side::Train], progress).inspect(progress);
         let study = Study::run(&data.rows, design, progress)?;
 
         let inverted = sample.inverted();

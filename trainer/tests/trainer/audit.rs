@@ -37,9 +37,8 @@ fn data(rows: Vec<Row>) -> Dataset {
 }
 
 fn findings(rows: Vec<Row>) -> BTreeMap<Kind, usize> {
-    let inspection = Material::new(&data(rows), &SIDES, &Progress::hidden())
-        .inspect(&Progress::hidden())
-        .unwrap();
+    let inspection =
+        Material::new(&data(rows), &SIDES, &Progress::hidden()).inspect(&Progress::hidden());
     inspection.findings.iter().map(|finding| (finding.kind, finding.count)).collect()
 }
 

@@ -25,7 +25,6 @@ fn read(names: &[&str]) -> Dataset {
 fn findings(data: &Dataset) -> Vec<Finding> {
     Material::new(data, &[Side::Train, Side::Test], &Progress::hidden())
         .inspect(&Progress::hidden())
-        .unwrap()
         .findings
 }
 
