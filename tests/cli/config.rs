@@ -46,10 +46,9 @@ fn the_encoding_keeps_a_trailing_byte_from_being_a_backslash() {
     for name in ["sjis-comment.c", "sjis-string.c"] {
         folder.write(name, std::fs::read(cases("gate").join(name)).unwrap());
     }
-    let mut lines = folder
+    let lines = folder
         .write("vulngate.toml", "encoding = 'Shift_JIS'")
         .run("scan --format jsonl")
         .cue_lines();
-    lines.sort_unstable();
     assert_eq!(lines, [4, 6]);
 }

@@ -97,12 +97,14 @@ impl Ran {
         serde_json::from_str(&self.ok().out).unwrap()
     }
 
-    /// The line of every cue.
+    /// The line of every cue, sorted.
     #[track_caller]
     fn cue_lines(self) -> Vec<u64> {
         let cues =
             self.lines().into_iter().flat_map(|line| line["cues"].as_array().unwrap().clone());
-        cues.map(|cue| cue["line"].as_u64().unwrap()).collect()
+        let mut lines: Vec<_> = cues.map(|cue| cue["line"].as_u64().unwrap()).collect();
+        lines.sort_unstable();
+        lines
     }
 
     /// One text field of every line, sorted.

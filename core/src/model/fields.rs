@@ -1,12 +1,10 @@
-//! Reads a model's contents in place.
+//! Reads a model's fields in place.
 //!
 //! Postcard writes them. Its own reader returns each part by value, which takes more stack than
 //! scoring does, and a KB of flash.
 
-use super::format::{Contents, TermBranch};
-
 /// The bytes that are still unread; `None` once a field was malformed.
-struct Fields<'a>(Option<&'a [u8]>);
+pub(super) struct Fields<'a>(pub Option<&'a [u8]>);
 
 impl<'a> Fields<'a> {
     #[inline(never)]
@@ -17,11 +15,11 @@ impl<'a> Fields<'a> {
     }
 
     #[inline(never)]
-    fn byte(&mut self) -> u8 {
+    pub(super) fn byte(&mut self) -> u8 {
         self.take(1).first().copied().unwrap_or(0)
     }
 
-    fn flag(&mut self) -> bool {
+    pub(super) fn flag(&mut self) -> bool {
         let byte = self.byte();
         self.0 = self.0.filter(|_| byte < 2);
         byte == 1
@@ -29,7 +27,7 @@ impl<'a> Fields<'a> {
 
     /// Seven bits a byte, the lowest first, for as long as the top bit is set.
     #[inline(never)]
-    fn number(&mut self) -> u32 {
+    pub(super) fn number(&mut self) -> u32 {
         let mut number = 0;
         let mut shift = 0;
         while shift < 28 {
@@ -46,43 +44,15 @@ impl<'a> Fields<'a> {
     }
 
     #[inline(never)]
-    fn table(&mut self, table: &mut &'a [u8]) {
+    pub(super) fn table(&mut self, table: &mut &'a [u8]) {
         let len = self.number();
         *table = self.take(len as usize);
     }
 
-    #[inline(never)]
-    fn term_branch(&mut self, branch: &mut TermBranch<'a>) {
-        self.table(&mut branch.filter);
-        self.table(&mut branch.buckets);
-        self.table(&mut branch.idf);
-        self.table(&mut branch.gains);
-        branch.scale = self.number();
-        self.table(&mut branch.rows);
-        self.table(&mut branch.bias);
+    /// Whether every field was well formed, and no byte is left.
+    pub(super) fn is_spent(&self) -> bool {
+        matches!(self.0, Some([]))
     }
-}
-
-/// Fills `contents`. False unless `bytes` are exactly its fields.
-pub(super) fn read<'a>(bytes: &'a [u8], contents: &mut Contents<'a>) -> bool {
-    let mut fields = Fields(Some(bytes));
-    contents.text_mode = fields.byte();
-    contents.logarithmic = fields.flag();
-    contents.rectified = fields.flag();
-    fields.table(&mut contents.word_text);
-    fields.table(&mut contents.word_starts);
-    fields.table(&mut contents.character_text);
-    fields.term_branch(&mut contents.words);
-    fields.term_branch(&mut contents.characters);
-    fields.table(&mut contents.structure.counts);
-    fields.table(&mut contents.structure.gains);
-    fields.table(&mut contents.structure.rows);
-    fields.table(&mut contents.structure.bias);
-    fields.table(&mut contents.head.weights);
-    contents.head.shift = fields.byte();
-    fields.table(&mut contents.head.scalars);
-    fields.table(&mut contents.provenance);
-    matches!(fields.0, Some([]))
 }
 
 #[cfg(test)]

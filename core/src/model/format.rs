@@ -4,6 +4,7 @@
 //! little-endian bytes, because only `&[u8]` can be borrowed from flash at any alignment.
 
 use super::ModelError;
+use super::fields::Fields;
 use serde::{Deserialize, Serialize};
 
 /// The first bytes of every model.
@@ -161,7 +162,7 @@ impl<'a> Contents<'a> {
             return Err(ModelError::Newer(version));
         }
         let fields = sealed.get(HEADER_BYTES..).unwrap_or_default();
-        if super::fields::read(fields, self) && length <= MAX_BYTES && version == self.version() {
+        if read(fields, self) && length <= MAX_BYTES && version == self.version() {
             Ok(())
         } else {
             Err(ModelError::Invalid)
@@ -185,4 +186,37 @@ impl<'a> Contents<'a> {
         *crc = CRC.checksum(sealed).to_le_bytes();
         Some(file)
     }
+}
+
+/// Fills `contents`. False unless `bytes` are exactly its fields.
+fn read<'a>(bytes: &'a [u8], contents: &mut Contents<'a>) -> bool {
+    let mut fields = Fields(Some(bytes));
+    contents.text_mode = fields.byte();
+    contents.logarithmic = fields.flag();
+    contents.rectified = fields.flag();
+    fields.table(&mut contents.word_text);
+    fields.table(&mut contents.word_starts);
+    fields.table(&mut contents.character_text);
+    read_term_branch(&mut fields, &mut contents.words);
+    read_term_branch(&mut fields, &mut contents.characters);
+    fields.table(&mut contents.structure.counts);
+    fields.table(&mut contents.structure.gains);
+    fields.table(&mut contents.structure.rows);
+    fields.table(&mut contents.structure.bias);
+    fields.table(&mut contents.head.weights);
+    contents.head.shift = fields.byte();
+    fields.table(&mut contents.head.scalars);
+    fields.table(&mut contents.provenance);
+    fields.is_spent()
+}
+
+#[inline(never)]
+fn read_term_branch<'a>(fields: &mut Fields<'a>, branch: &mut TermBranch<'a>) {
+    fields.table(&mut branch.filter);
+    fields.table(&mut branch.buckets);
+    fields.table(&mut branch.idf);
+    fields.table(&mut branch.gains);
+    branch.scale = fields.number();
+    fields.table(&mut branch.rows);
+    fields.table(&mut branch.bias);
 }

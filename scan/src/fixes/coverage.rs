@@ -33,7 +33,7 @@ impl fmt::Display for Coverage {
         match &self.days[..] {
             [] => Ok(()),
             [oldest, .., newest] if oldest != newest => {
-                write!(formatter, ", the freshest as of {newest} and the stalest as of {oldest}")
+                write!(formatter, ", each as of a day from {oldest} to {newest}")
             }
             [day, ..] => write!(formatter, ", as of {day}"),
         }

@@ -5,7 +5,7 @@ use super::machine::Flow;
 use super::value::{Bound, Danger, Form, Hazard, Origin, Range, Text, Value};
 use crate::cues::base::behaviour::{Argument, Effect, Ending};
 use crate::cues::base::library::library_function;
-use crate::cues::syntax::tree::{Node, Syntax};
+use crate::cues::syntax::tree::{Node, PlaceKind, Syntax};
 use crate::cues::syntax::types::{NodeId, Scalar, Type, UNKNOWN_NODE};
 
 /// A call whose arguments have been evaluated.
@@ -137,10 +137,7 @@ impl Flow<'_, '_> {
             Effect::InputsText => {
                 Value { text: Text::from(Origin::Input), at: call.at, ..Value::UNKNOWN }
             }
-            Effect::Runs => {
-                self.tell_of(&self.argument(call, 0u8), |command| Event::Command(command), call.at);
-                Value::UNKNOWN
-            }
+            Effect::Runs => self.run_command(call),
             Effect::Executes => self.execute_program(call),
             Effect::ReturnsTwice => {
                 self.forget_all();
@@ -193,6 +190,23 @@ impl Flow<'_, '_> {
                 self.tell(Event::Command(&command), call.at);
             }
         }
+        Value::UNKNOWN
+    }
+
+    /// A name that nothing here declares, and that is not spelled as a constant, is a global or a
+    /// member. Elsewhere it may be a macro and passes; a command is too dangerous for that.
+    fn run_command(&mut self, call: Call) -> Value {
+        let mut command = self.argument(call, 0u8);
+        let is_undeclared = |id: u16| {
+            (1..self.tree.places.len()).contains(&id.into())
+                && self.tree.place(id).kind == PlaceKind::Undeclared
+        };
+        if command.text.origin == Origin::Opaque
+            && u16::try_from(command.form.symbol).is_ok_and(is_undeclared)
+        {
+            command.text.origin = Origin::Stored;
+        }
+        self.tell_of(&command, |command| Event::Command(command), call.at);
         Value::UNKNOWN
     }
 }
