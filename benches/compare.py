@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times vulngate and its peers side by side, and prints the ratios.
 
-Needs scikit-learn and zstandard; with --tree, Universal Ctags and flawfinder too.
+Needs scikit-learn and zstandard; with --tree, Universal Ctags and flawfinder; with --small-tree,
+cppcheck. Each part is one run, and may be run alone with --only.
 """
 
 import argparse
@@ -17,8 +18,9 @@ from typing import NamedTuple
 import zstandard
 
 ROOT = Path(__file__).resolve().parent.parent
-VULNGATE = ROOT / "target/release/vulngate"
+VULNGATE = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release/vulngate"
 REFERENCE = [sys.executable, ROOT / "benches/reference.py"]
+PARTS = ["scoring", "folds", "counting", "scanning"]
 CTAGS = "ctags -R --languages=C,C++ --kinds-C=f --kinds-C++=f --sort=no -f /dev/null".split()
 
 
@@ -104,25 +106,44 @@ def scanning(trees: list[Path]) -> None:
     show("`scan`, two threads", two, "one thread", one, "s")
 
 
+def against_cppcheck(tree: Path) -> None:
+    ours = run(VULNGATE, "scan", tree, "--threads=1", times=5).seconds
+    theirs = run("cppcheck", "-q", "--enable=warning", "--max-configs=1", tree).seconds
+    show(f"`scan` of {tree.name}, one thread", ours, "cppcheck", theirs, "s")
+
+
+def counting() -> None:
+    times = {name.split("/")[1]: 1e3 * seconds for name, seconds in criterion("characters").items()}
+    for peer in ("aho-corasick", "daachorse"):
+        show("counting 400 character terms", times["vulngate"], peer, times[peer], "ms")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("primevul", type=Path, help="holds train.jsonl.zst and valid.jsonl.zst")
     parser.add_argument("--tree", type=Path, nargs="+", help="source folders to scan")
+    parser.add_argument("--small-tree", type=Path, help="one that cppcheck can finish")
     parser.add_argument("--quick", action="store_true", help="fit on valid, not on train")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    parser.add_argument("--no-build", action="store_true", help="use the last release build")
     args = parser.parse_args()
-    subprocess.check_call(["cargo", "build", "-q", "--release"], cwd=ROOT)
+    if not args.no_build:
+        subprocess.check_call(["cargo", "build", "-q", "--release"], cwd=ROOT)
     os.environ["VULNGATE_BENCH"] = str(args.primevul.resolve() / "valid.jsonl.zst")
     print("| Work | vulngate | Peer | Its figure | Ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        against_the_reference(args.primevul, Path(scratch), args.quick)
-        cross_validation(Path(scratch))
-    times = {name.split("/")[1]: 1e3 * seconds for name, seconds in criterion("characters").items()}
-    for peer in ("aho-corasick", "daachorse"):
-        show("counting 400 character terms", times["vulngate"], peer, times[peer], "ms")
-    if args.tree:
+        if "scoring" in args.only:
+            against_the_reference(args.primevul, Path(scratch), args.quick)
+            single = run(VULNGATE, "score", "-", times=50, stdin=ROOT / "firmware-sim/sample.c")
+            print(f"| `score -`, whole process | {1e3 * single.seconds:.2f} ms | | | |")
+        if "folds" in args.only:
+            cross_validation(Path(scratch))
+    if "counting" in args.only:
+        counting()
+    if "scanning" in args.only and args.tree:
         scanning(args.tree)
-    single = run(VULNGATE, "score", "-", times=50, stdin=ROOT / "firmware-sim/sample.c")
-    print(f"| `score -`, whole process | {1e3 * single.seconds:.2f} ms | | | |")
+    if "scanning" in args.only and args.small_tree:
+        against_cppcheck(args.small_tree)
 
 
 if __name__ == "__main__":

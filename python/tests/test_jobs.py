@@ -43,8 +43,8 @@ def test_a_finding_names_its_rows(frame: pd.DataFrame) -> None:
     rows.loc[3, "source"] = None
     test = rows.iloc[[7]]
     found = pd.DataFrame(vulngate.audit(rows, test=test, code_column="source")).set_index("kind")
-    assert found.rows["empty_functions"] == [3]
-    assert found.rows["cross_split_duplicates"] == [40]
+    assert found.rows["empty-functions"] == [3]
+    assert found.rows["cross-split-duplicates"] == [40]
 
 
 def test_the_examples_in_the_docs_run(

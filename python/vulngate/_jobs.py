@@ -20,7 +20,8 @@ def scan(path: Path | Iterable[Path] = ".", **options: Any) -> list[dict[str, An
     paths = [path] if isinstance(path, str | os.PathLike) else list(path)
     if not paths:
         raise _native.Error("no path to scan")
-    records, gaps = _native.scan([*_convert.flags(options), "--", *map(os.fspath, paths)])
+    names = [os.fspath(each) for each in paths]
+    records, gaps = _native.scan([*_convert.flags(options), "--", *names])
     for gap in gaps:
         warnings.warn(gap, stacklevel=2)
     return json.loads(records)

@@ -21,7 +21,7 @@ pub fn boot(image: &Path, model: &[u8], frames: &[u8]) -> Result<(Vec<u8>, u32)>
     let mut qemu = Command::new(QEMU);
     qemu.args(["-machine", "microbit", "-display", "none", "-monitor", "none", "-serial", "none"]);
     qemu.args(["-icount", "shift=6,sleep=off", "-semihosting-config", "enable=on,target=native"]);
-    qemu.args(["-global", "nrf51-soc.sram-size=65536", "-device", LOADER, "-kernel"]).arg(image);
+    qemu.args(["-global", "nrf51-soc.sram-size=98304", "-device", LOADER, "-kernel"]).arg(image);
     let run = qemu.current_dir(&folder).stdin(Stdio::null()).output().with_context(|| {
         format!("cannot run {QEMU}: try `apt-get install qemu-system-arm` or `brew install qemu`")
     })?;
