@@ -108,7 +108,7 @@ def scanning(trees: list[Path]) -> None:
 
 def against_cppcheck(tree: Path) -> None:
     ours = run(VULNGATE, "scan", tree, "--threads=1", times=5).seconds
-    theirs = run("cppcheck", "-q", "--enable=warning", "--max-configs=1", tree).seconds
+    theirs = run("cppcheck", "-q", "--enable=warning", tree).seconds
     show(f"`scan` of {tree.name}, one thread", ours, "cppcheck", theirs, "s")
 
 
