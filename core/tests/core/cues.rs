@@ -232,6 +232,18 @@ fn bounds() {
 }
 
 #[test]
+fn what_a_macro_or_an_included_file_may_hide_is_not_assumed() {
+    let returns =
+        |storage| kinds(&format!("struct a *f(void) {{ {storage} struct a b; return &b; }}"));
+    assert_eq!([returns(""), returns("STORAGE")], [vec![CueKind::ReturnedLocal], vec![]]);
+    let hidden = [
+        "int a[] = {\n#include \"items.h\"\n}; use(a[2]);",
+        "int a[] = { 1,\n#include \"items.h\"\n2 }; use(a[2]);",
+    ];
+    check("buffer-overrun", &["int a[] = { 1, 2 }; use(a[2]);"], &hidden);
+}
+
+#[test]
 fn nulls() {
     let harmless = [
         "struct node *q = NULL; if (n) q = p; if (n) q->id = 1;",

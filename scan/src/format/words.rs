@@ -14,6 +14,10 @@ pub(super) fn level(finding: &Finding) -> &'static str {
 pub(super) fn message(report: &Report, finding: &Finding) -> String {
     let name = report.qualified_name(finding.function);
     match &finding.evidence {
+        // No advisory names it, so it goes by its commit.
+        Evidence::MissingFix(fix) if fix.commit.starts_with(&fix.id) => {
+            format!("lacks the fix in commit {} ({}), in {name}", fix.id, fix.project)
+        }
         Evidence::MissingFix(fix) => {
             let commit = fix.commit.get(..7).unwrap_or(&fix.commit);
             format!("lacks the fix for {} ({}, commit {commit}), in {name}", fix.id, fix.project)

@@ -12,6 +12,8 @@ const AMPERSAND: Sym = Sym::Binary(Op::BitAnd);
 pub(super) struct Specifiers {
     pub ty: Type,
     is_static: bool,
+    /// An unknown macro comes before the type, and may stand for `static`.
+    follows_macro: bool,
     is_typedef: bool,
     is_volatile: bool,
 }
@@ -93,7 +95,9 @@ impl Parser<'_, '_> {
                     base = Some(self.record());
                     continue;
                 }
-                Sym::Name | Sym::Scope if self.at_annotation(base.is_some() || sign.is_some()) => {}
+                Sym::Name | Sym::Scope if self.at_annotation(base.is_some() || sign.is_some()) => {
+                    found.follows_macro |= base.is_none();
+                }
                 Sym::Name | Sym::Scope if base.is_none() && sign.is_none() => {
                     let end = self.qualified_end(0)?;
                     base = Some(match self.peek(end - 1) {
@@ -217,6 +221,7 @@ impl Parser<'_, '_> {
         let kind = match specifiers {
             Specifiers { is_typedef: true, .. } => PlaceKind::Typedef,
             Specifiers { is_static: true, .. } => PlaceKind::Static,
+            Specifiers { follows_macro: true, .. } if kind == PlaceKind::Local => PlaceKind::Static,
             _ => kind,
         };
         if kind == PlaceKind::Parameter {

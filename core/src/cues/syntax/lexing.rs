@@ -56,6 +56,7 @@ struct Directive {
     is_false: bool,
     /// It asks whether a macro is defined, and not what its value is.
     asks_defined: bool,
+    is_include: bool,
 }
 
 impl Directive {
@@ -64,6 +65,7 @@ impl Directive {
         match token.text() {
             word if self.tokens == 1 => {
                 self.conditional = Conditional::named(spelling_hash(word));
+                self.is_include = matches!(word, b"include" | b"embed");
                 self.negated = word.ends_with(b"ndef");
                 self.asks_defined = word.ends_with(b"def");
             }
@@ -175,8 +177,20 @@ impl Sink<'_, '_, '_> {
         self.number_end = Some(end);
     }
 
+    /// A file that is included in a list has any number of items, as an unknown macro has.
+    fn included_items(&mut self, at: u32) {
+        let back = |steps| self.words.get(self.words.len().wrapping_sub(steps)).sym;
+        if back(1) == Sym::Comma || (back(1) == Sym::OpenBrace && back(2) == Sym::Assign) {
+            self.words.push(Word { value: 0, at, sym: Sym::Name, flags: Word::CAPITALS });
+            self.words.push(Word { value: 0, at, sym: Sym::Comma, flags: 0 });
+        }
+    }
+
     fn end_directive(&mut self, at: u32) {
         let Some(directive) = self.directive.take() else { return };
+        if directive.is_include && self.dead == 0 {
+            self.included_items(at);
+        }
         let Some(conditional) = directive.conditional else { return };
         match (conditional, self.dead) {
             (Conditional::If, 1..) => return self.dead = self.dead.saturating_add(1),
