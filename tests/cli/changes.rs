@@ -152,6 +152,7 @@ fn a_diff_limits_the_scan_to_what_it_touches() {
         format!("diff --git a/src/a.c b/src/a.c\nindex 1..2 100644\n{hunks}"),
         hunks.replace('\n', "\r\n"),
         hunks.replace('\n', "\r"),
+        hunks.replace('\n', " \n"),
     ] {
         assert_eq!(run(&patch).field("name"), ["b", "d"]);
     }

@@ -72,13 +72,15 @@ pub(super) fn sections(patch: &[u8]) -> Vec<Section<'_>> {
     let mut lines = patch.lines().peekable();
     let mut sections: Vec<Section<'_>> = Vec::new();
     while let Some(line) = lines.next() {
+        // With a blank after it, a name would not be a source file's, and would be passed over.
+        let line = line.trim_end();
         let open = sections.last_mut().filter(|section| section.awaits_name);
         if let Some(section) = opened_by(line, open.is_some()) {
             sections.push(section);
         } else if line.starts_with(b"--- ")
             && let Some(later) = lines.next_if(|next| next.starts_with(b"+++ "))
         {
-            let name = unquote(later[4..].split_str("\t").next().unwrap_or_default());
+            let name = unquote(later[4..].split_str("\t").next().unwrap_or_default().trim_end());
             let edit = if name == "/dev/null" { Edit::NoCode } else { Edit::Hunks(Vec::new()) };
             match open {
                 Some(section) => (section.name, section.awaits_name) = (name, false),
