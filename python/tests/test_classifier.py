@@ -58,6 +58,8 @@ def test_mistakes_are_exceptions(frame: pd.DataFrame) -> None:
 def test_ctrl_c_stops_a_fit(frame: pd.DataFrame) -> None:
     functions = [f"{code} int a{row};" for row, code in enumerate(frame.func.tolist() * 100)]
     classifier = vulngate.Classifier()
+    # A shell's background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread needs the GIL to send it.
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
