@@ -62,7 +62,7 @@ def measure(rows: list[dict]) -> Iterator[tuple[str, Timed]]:
     yield from (alone(f"scan all.c --format {to}") for to in ("text", "jsonl", "csv", "sarif"))
     yield from (alone(f"scan {path} --format jsonl") for path in ("line.c", "tiny"))
     yield alone("explain function.c")
-    library = ROOT / "target/release/libvulngate.a"
+    library = VULNGATE.with_name("libvulngate.a")
     run(
         "gcc", "-O2", f"-I{ROOT}/capi/include", ROOT / "capi/examples/scan.c", library, "-o", "scan"
     )
