@@ -67,6 +67,13 @@ fn a_flaw_that_a_change_makes_in_another_file_is_new() {
 }
 
 #[test]
+fn a_macro_that_now_names_another_library_function_is_a_change() {
+    let folder = repository("void user(char *p) { FINISH(p); p[0] = 1; }");
+    folder.write("a.h", "#define FINISH strlen\n").commit();
+    assert_eq!(folder.write("a.h", "#define FINISH free\n").new_findings(), ["user"]);
+}
+
+#[test]
 fn code_that_comes_to_life_is_new() {
     for (before, after) in
         [("#if 0\n", "#endif\n"), ("/*\n", "*/\n"), ("// vulngate: ignore\n", "")]

@@ -27,9 +27,8 @@ impl Reach {
         }
         let edited = || before.iter().chain(after);
         let defined = edited().flat_map(|(_, notes)| notes.shared_definitions());
-        let functions =
-            defined.filter(|it| matches!(it.meaning, Meaning::Function(_) | Meaning::Behaves(_)));
-        let mut callees: FxHashSet<_> = functions.map(|it| it.name).collect();
+        // Not only functions: a macro's fingerprint does not tell which library function it names.
+        let mut callees: FxHashSet<_> = defined.map(|it| it.name).collect();
         loop {
             let found: Vec<_> =
                 tree.par_iter().flat_map_iter(|(_, notes)| wrappers(notes, &callees)).collect();
