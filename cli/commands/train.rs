@@ -1,4 +1,4 @@
-use crate::options::{ColumnOptions, ModelOption, RecipeOptions, list};
+use crate::options::{ColumnOptions, RecipeOptions, list, load_model};
 use crate::terminal::{counted, note, percent, progress_bar};
 use anyhow::{Context, Result, bail};
 use std::fmt::Display;
@@ -40,8 +40,7 @@ impl Train {
         let start_file = self.from.clone().filter(|path| path.as_os_str() != BUILTIN);
         check_output(&self.out, Kind::MODEL, [&*inputs, start_file.as_slice()].concat())?;
         let builtin = OwnedModel::builtin()?;
-        let start_file =
-            start_file.map(|path| ModelOption { model: Some(path) }.load()).transpose()?;
+        let start_file = start_file.map(|path| load_model(Some(&path))).transpose()?;
         let start = self.from.as_ref().map(|_| start_file.as_ref().unwrap_or(&builtin));
 
         let training = self.columns.read(&self.data)?;
